@@ -1,0 +1,54 @@
+"""The scores of the model card: `python benchmarks/accuracy.py [MODEL.onnx]`."""
+
+import sys
+
+import numpy as np
+from common import DATA, report
+
+import masthead
+from masthead.datasets import read_water
+from masthead.detection.models import BUILT_IN_FLOAT
+from masthead.scene import Dataset
+
+FIELD = ("far", "shore", "underway", "deck", "fog")
+BEST_RIVAL = (55.1, 53.8, 48.0, 55.1, 42.5)  # on each set, of those in the data's README
+CLOSE_UPS = {"portraits": "vessel", "buoys": "buoy", "swimmers": "person"}
+
+
+def scores_on(name: str, label: str, detector: masthead.Detector):
+    return masthead.evaluate(masthead.read_dataset(DATA / "boxes" / f"val-{name}.json"), detector).classes[
+        label
+    ]
+
+
+def field_ap50(detector: masthead.Detector, title: str, targets=(None,) * 5) -> float:
+    results = [scores_on(name, "vessel", detector) for name in FIELD]
+    for name, scores, target in zip(FIELD, results, targets, strict=True):
+        counts = f"P {scores.precision or 0:.2f}, R {scores.recall:.2f}, false {scores.false_alarms_per_picture:.2f}"
+        report(f"  {title}, {name} ({counts})", 100 * scores.ap50, at_least=target)
+    return 100 * np.mean([scores.ap50 for scores in results])
+
+
+def measure(model: str | None) -> dict[str, float]:
+    detector = masthead.Detector(model)
+    water = Dataset("water", detector.card.classes, read_water(DATA / "water" / "val"))
+    scores = {"field_ap50": field_ap50(detector, "default", BEST_RIVAL)}
+    report("field AP50", scores["field_ap50"], at_least=72)
+    scores["field_ap50_fast"] = field_ap50(masthead.Detector(model, fast=True), "--fast")
+    report("field AP50, --fast", scores["field_ap50_fast"], at_least=45)
+    for name, label in (CLOSE_UPS | {"debris": "debris"}).items():
+        scores[f"{name}_ap50"] = 100 * scores_on(name, label, detector).ap50
+        report(f"{name} AP50", scores[f"{name}_ap50"], at_least=85 if name in CLOSE_UPS else None)
+    if detector.card.sees_water:
+        scores["water_iou"] = masthead.evaluate(water, masthead.Detector(model, fast=True)).water_iou
+        report("water IoU", scores["water_iou"], at_least=0.95)
+    return scores
+
+
+if __name__ == "__main__":
+    field = measure(sys.argv[1] if sys.argv[1:] else None)["field_ap50"]
+    if not sys.argv[1:]:
+        report("cost of INT8", field_ap50(masthead.Detector(BUILT_IN_FLOAT), "float") - field, at_most=1)
+        detector = masthead.Detector()
+        report("people on shore, AP50", 100 * scores_on("shore", "person", detector).ap50)
+        report("buoys underway, AP50", 100 * scores_on("underway", "buoy", detector).ap50)

@@ -1,0 +1,19 @@
+# Sourced by the other scripts. `use_environment NAME PIP-ARGUMENTS...` puts the virtual environment
+# NAME on the PATH, and installs into it when it is new or pyproject.toml has changed.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+use_environment() {
+    local folder=$root/$1
+    shift
+    if ! cmp -s "$root/pyproject.toml" "$folder/installed.toml"; then
+        echo "Setting up $folder" >&2
+        "${PYTHON:-python3}" -m venv "$folder"
+        "$folder/bin/python" -m pip install --quiet "$@" >&2
+        cp "$root/pyproject.toml" "$folder/installed.toml"
+    fi
+    export PATH=$folder/bin:$PATH
+}
+
+use_development_environment() {
+    use_environment .venv-dev "torch==2.13.0" --editable "${root}[dev]"
+}

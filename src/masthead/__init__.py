@@ -1,0 +1,52 @@
+"""A camera lookout for boats and waterways.
+
+Names load on first use, so that importing the package, and `masthead --help`, cost nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from masthead.errors import InputError
+
+if TYPE_CHECKING:
+    from masthead.datasets import read_dataset
+    from masthead.detection.detector import Detector
+    from masthead.detection.evaluation import evaluate
+    from masthead.media.drawing import draw_detections
+    from masthead.media.pictures import read_picture
+    from masthead.media.sources import read_frames
+    from masthead.scene import Detections, Frame
+    from masthead.training.run import train as train
+
+_HOMES = {
+    "Detections": "scene",
+    "Detector": "detection.detector",
+    "Frame": "scene",
+    "draw_detections": "media.drawing",
+    "evaluate": "detection.evaluation",
+    "read_dataset": "datasets",
+    "read_frames": "media.sources",
+    "read_picture": "media.pictures",
+    "train": "training.run",  # not in __all__, since it needs the `train` extra
+}
+__all__ = [
+    "Detections",
+    "Detector",
+    "Frame",
+    "InputError",
+    "draw_detections",
+    "evaluate",
+    "read_dataset",
+    "read_frames",
+    "read_picture",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'masthead' has no attribute {name!r}")
+    return getattr(import_module(f"masthead.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,47 @@
+"""Arguments and wiring. Each command imports what it needs when it runs, so that --help answers at once."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from masthead.cli import detect, evaluate, train
+from masthead.cli.terminal import complain
+from masthead.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+app.command("detect")(detect.detect)
+app.command("train")(train.train)
+app.command("eval")(evaluate.evaluate)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(version("masthead"))
+        raise typer.Exit
+
+
+@app.callback()
+def _masthead(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A camera lookout for boats and waterways."""
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against inference
+    try:
+        app(prog_name="masthead")
+    except InputError as error:
+        complain(str(error))
+        sys.exit(1)
+    except OSError as error:  # a full disk, or a folder that cannot be written
+        complain(f"{error.filename or 'cannot write'}: {error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,62 @@
+"""masthead eval"""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from masthead.cli import options
+from masthead.cli.terminal import Progress, print_table, say_notes
+
+if TYPE_CHECKING:
+    from masthead.detection.evaluation import Evaluation
+
+_HEADINGS = ["class", "objects", "AP50", "AP", "small", "medium", "large", "P", "R", "F1", "false"]
+
+
+def evaluate(
+    data: options.Data,
+    model: options.Model = None,
+    fast: options.Fast = False,
+    min_score: options.MinScore = None,
+    split: Annotated[Literal["train", "val", "test"], typer.Option(help="Of a YOLO data.yaml.")] = "val",
+    encoding: options.Encoding = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as one JSON object.")] = False,
+    runtime: options.Runtime = "auto",
+) -> None:
+    """Score a model on labelled pictures."""
+    from masthead.datasets import read_dataset
+    from masthead.detection import evaluation
+    from masthead.detection.detector import Detector
+
+    dataset = read_dataset(data, split, encoding)
+    say_notes(dataset)
+    detector = Detector(model, fast=fast, min_score=min_score, runtime=runtime)
+    with Progress(len(dataset.pictures), "pictures") as progress:
+        result = evaluation.evaluate(dataset, detector, progress.advance)
+    if as_json:
+        fields = asdict(result)
+        print(json.dumps(fields.pop("overall") | fields))
+    else:
+        print_evaluation(result)
+
+
+def print_evaluation(result: "Evaluation") -> None:
+    def shown(value: float | None, scale: int = 100) -> str:
+        return "-" if value is None else f"{scale * value:.1f}" if scale > 1 else f"{value:.2f}"
+
+    rows = [
+        [
+            name,
+            s.objects,
+            *map(shown, [s.ap50, s.ap, *s.ap50_by_size.values(), s.precision, s.recall, s.f1]),
+            shown(s.false_alarms_per_picture, scale=1),
+        ]
+        for name, s in [*result.classes.items(), ("all", result.overall)]
+    ]
+    print_table(_HEADINGS, rows)
+    print(f"\n{result.pictures} pictures. Sizes are AP50. Precision, recall, F1 and false alarms")
+    print(f"a picture are of boxes that score {result.min_score:g} or more.")
+    if result.water_iou is not None:
+        print(f"Water IoU: {result.water_iou:.3f}")

@@ -1,0 +1,88 @@
+"""Tables, progress and messages. Names from users' files are printed as text, never as markup or escapes."""
+
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from masthead.scene import Dataset
+
+_LOG_EVERY = 10  # seconds between lines of progress, where stderr is not a terminal
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    say(f"masthead: {message}")
+
+
+def say_notes(dataset: "Dataset") -> None:
+    for note, count in dataset.notes.items():
+        say(f"{dataset.name}: {note}: {count}")
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column, heading in enumerate(headings):
+        table.add_column(heading, justify="left" if column < text_columns else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200).print(
+        table
+    )
+
+
+class Progress:
+    """A bar on a terminal, and an occasional line in a log. `total` may be unknown."""
+
+    def __init__(self, total: float | None, unit: str) -> None:
+        self._total, self._unit, self._done = total, unit, 0.0
+        self._logged_at = time.monotonic()
+        self._bar = None
+        if sys.stderr.isatty():
+            from rich import progress
+            from rich.console import Console
+
+            columns = (
+                progress.BarColumn(),
+                progress.TimeRemainingColumn(),
+                progress.TextColumn("{task.description}", markup=False),
+            )
+            self._bar = progress.Progress(
+                *columns,
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+                refresh_per_second=4,
+            )
+            self._task = self._bar.add_task("", total=total)
+
+    def __enter__(self) -> Self:
+        if self._bar:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def advance(self, amount: float = 1, note: str = "") -> None:
+        self._done += amount
+        of_total = f" of {self._total:.0f}" if self._total else ""
+        text = printable(f"{self._done:.0f}{of_total} {self._unit}  {note}".rstrip())
+        if self._bar:
+            self._bar.update(self._task, completed=self._done, description=text)
+        elif time.monotonic() - self._logged_at > _LOG_EVERY:
+            self._logged_at = time.monotonic()
+            say(text)

@@ -1,0 +1,54 @@
+"""Label files as text and as validated values."""
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from masthead.errors import InputError
+
+Schema = TypeVar("Schema", bound=BaseModel)
+MAX_BYTES = 2**30
+
+
+def read_text(path: Path, encoding: str | None) -> str:
+    """UTF-8, with or without a byte-order mark, unless `encoding` says otherwise."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 30} GiB")
+        return path.read_text(encoding or "utf-8-sig")
+    except UnicodeError:
+        raise InputError(
+            f"{path}: not {encoding or 'UTF-8'} text; name its encoding with --encoding"
+        ) from None
+    except LookupError:
+        raise InputError(f"--encoding: {encoding!r} is not a known encoding") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def parse_json(path: Path, schema: type[Schema], encoding: str | None) -> Schema:
+    try:
+        return _validate(path, schema, json.loads(read_text(path, encoding)))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+
+
+def parse_yaml(path: Path, schema: type[Schema], encoding: str | None) -> Schema:
+    """Scalars load as text, so that a class named `no` or `007` keeps its name."""
+    try:
+        return _validate(path, schema, yaml.load(read_text(path, encoding), yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def _validate(path: Path, schema: type[Schema], value: object) -> Schema:
+    if not isinstance(value, dict):
+        raise InputError(f"{path}: expected the keys {', '.join(schema.model_fields)} at its top level")
+    try:
+        return schema.model_validate(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None

@@ -1,0 +1,89 @@
+"""The detector that users call."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from masthead.detection.card import Card
+from masthead.detection.merge import EVIDENCE, doubt_dry, doubt_parts, merge
+from masthead.detection.models import Model, YoloModel, load_model
+from masthead.detection.passes import look_at_strip, look_at_whole, overview_scale
+from masthead.detection.runtimes import RuntimeName, choose_runtime, parallel_frames
+from masthead.detection.strip import plan_strip
+from masthead.errors import InputError
+from masthead.overlap import map_ahead
+from masthead.scene import Detections, Frame
+
+MAX_DETECTIONS = 500  # in one picture
+
+
+class Detector:
+    """Finds objects in RGB uint8 pictures. One detector may be shared between threads.
+
+    `model` is an ONNX file, ours or a YOLO export; by default the built-in one. `fast` makes one
+    pass and no closer look. `min_score` defaults to the model's own threshold.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        fast: bool = False,
+        min_score: float | None = None,
+        runtime: RuntimeName = "auto",
+    ) -> None:
+        if min_score is not None and not 0 < min_score <= 1:
+            raise InputError(f"the minimum score must be above 0 and at most 1, not {min_score}")
+        self._path = None if model is None else Path(model)
+        self.runtime = choose_runtime(runtime)
+        self._model = load_model(self._path, self.runtime)
+        self.card: Card = self._model.card
+        self.fast = fast
+        self.min_score = min_score or self.card.min_score
+
+    def __call__(self, image: np.ndarray) -> Detections:
+        """What is in one picture, surest first, as soon as all cores can tell."""
+        return self._detect(self._model, image)
+
+    def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Detections]]:
+        """Each frame with its detections, in order. Several are worked on while the next are read."""
+        model = self._parallel_model
+        return map_ahead(lambda frame: (frame, self._detect(model, frame.image)), frames, parallel_frames())
+
+    @cached_property
+    def _parallel_model(self) -> Model:
+        return load_model(self._path, self.runtime, parallel=True)
+
+    def _detect(self, model: Model, image: np.ndarray) -> Detections:
+        image = _checked(image)
+        height, width = image.shape[:2]
+        floor, scale = min(self.min_score, EVIDENCE), overview_scale(model, width, height)
+        found = look_at_whole(model, image, scale, floor)
+        if not self.fast and not model.fixed_size:
+            found = look_closer(model, image, found, scale, floor)
+        if isinstance(model, YoloModel):
+            return found[found.scores >= self.min_score][:MAX_DETECTIONS]
+        found = doubt_parts(doubt_dry(found, width, height))
+        found = found[found.scores >= self.min_score]
+        return found[np.argsort(-found.scores, kind="stable")[:MAX_DETECTIONS]]
+
+
+def look_closer(model: Model, image: np.ndarray, o: Detections, sc: float, floor: float) -> Detections:
+    h, w = image.shape[:2]
+    st = plan_strip(o[o.scores > 0.1], w, h, float(np.clip(1600 / w, 1, 2)), 64)
+    if st:
+        c = look_at_strip(model, image, st, floor)
+        return merge(o, c[st.shows_whole(c.boxes, h)], st.shows_whole(o.boxes, h), sc)
+    return merge(o, look_at_whole(model, image, min(1.5, 2 * sc), floor), np.ones(len(o), bool), sc)
+
+
+def _checked(image: np.ndarray) -> np.ndarray:
+    array = np.asarray(image)
+    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
+        raise InputError(
+            f"expected an RGB uint8 array of shape (height, width, 3), not {array.dtype} of shape {array.shape};"
+            " masthead.read_picture reads one from a file"
+        )
+    return np.ascontiguousarray(array)

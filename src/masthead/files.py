@@ -1,0 +1,24 @@
+"""Writing files so that a kill or a full disk leaves the previous one whole."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def written_aside(path: Path, durable: bool = True) -> Iterator[Path]:
+    """Yield a hidden path beside `path`, which takes its place if the block succeeds.
+
+    `durable` waits for the disk, so that a power cut too leaves one file or the other.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    aside = path.with_name(f".partial-{os.getpid()}{path.suffix}")
+    try:
+        yield aside
+        if durable:
+            with aside.open("r+b") as written:
+                os.fsync(written.fileno())
+        aside.replace(path)
+    finally:
+        aside.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Boxes and their suppression, in NumPy only."""

@@ -1,0 +1,71 @@
+"""The folder of annotated copies that a detection run leaves."""
+
+import json
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from masthead.files import written_aside
+from masthead.media.drawing import draw_detections
+from masthead.media.sources import OUTPUT_MARK
+from masthead.scene import Detections, Frame
+
+_MAX_JPEG_SIDE = 65_500
+
+
+class AnnotatedCopies(ExitStack):
+    """`a.png` leaves `a.detected.jpg`, `b.avi` leaves `b.detected.mp4`, and each a `.detected.jsonl`."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._folder = folder
+        self._uses: Counter[str] = Counter()
+
+    def add(self, name: Path, frame: Frame, found: Detections) -> None:
+        """Frames of one source come together and in order. `name` is its path inside the folder."""
+        if frame.index == 0:
+            self._begin(name, frame)
+        print(json.dumps(frame.record(found)), file=self._records)
+        image = draw_detections(frame.image, found)
+        if frame.time is None:
+            self._save_picture(image, page=f".page{frame.index + 1}" if frame.index else "")
+        else:
+            self._write_frame(image, frame.time)
+
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        """An interrupted video keeps its frames so far. After any other failure, the earlier copy stays."""
+        was_interrupted = kind in (KeyboardInterrupt, GeneratorExit)
+        super().__exit__(*((None, None, None) if was_interrupted else (kind, error, traceback)))
+
+    def _begin(self, name: Path, frame: Frame) -> None:
+        self.close()
+        self._stem = self._free_stem(name)
+        aside = self.enter_context(written_aside(self._path(".jsonl"), durable=False))
+        self._records = self.enter_context(aside.open("w"))
+        if frame.time is not None:
+            from masthead.media.encoding import video_writer  # loading FFmpeg would slow a run on stills
+
+            self._write_frame = self.enter_context(
+                video_writer(self._path(".mp4"), *frame.image.shape[1::-1])
+            )
+
+    def _save_picture(self, image: np.ndarray, page: str) -> None:
+        suffix = ".jpg" if max(image.shape) <= _MAX_JPEG_SIDE else ".png"
+        with written_aside(self._path(suffix, page), durable=False) as aside:
+            Image.fromarray(image).save(aside, quality=90)
+
+    def _path(self, suffix: str, page: str = "") -> Path:
+        return self._folder / f"{self._stem}{page}{OUTPUT_MARK}{suffix}"
+
+    def _free_stem(self, name: Path) -> str:
+        """Number the names that would collide within this run, on a disk that ignores case too."""
+        stem = str(name.with_name(name.stem))
+        while uses := self._uses[stem.casefold()]:
+            self._uses[stem.casefold()] += 1
+            stem = f"{stem}-{uses + 1}"
+        self._uses[stem.casefold()] = 1
+        return stem

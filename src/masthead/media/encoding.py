@@ -1,0 +1,41 @@
+"""Writing video, through PyAV."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace
+
+from masthead.files import written_aside
+
+_TICK = Fraction(1, 60_000)  # seconds; divides the periods of 24, 25, 30 and 60 frames a second, NTSC's too
+
+
+@contextmanager
+def video_writer(path: Path, width: int, height: int) -> Iterator[Callable[[np.ndarray, float], None]]:
+    """Yield `write(image, seconds)` for an H.264 file, which appears at `path` when the block ends."""
+    width, height = width + width % 2, height + height % 2  # chroma is stored for 2x2 blocks
+    with written_aside(path) as aside, av.open(f"file:{aside}", "w", format="mp4") as container:
+        stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "crf": "26"})
+        codec = stream.codec_context
+        codec.width, codec.height, codec.time_base = width, height, _TICK
+        codec.thread_type = "FRAME"
+        codec.colorspace, codec.color_range = Colorspace.ITU601, ColorRange.MPEG  # as OpenCV converts
+        last_tick = -1
+
+        def write(image: np.ndarray, seconds: float) -> None:
+            nonlocal last_tick
+            if image.shape[:2] != (height, width):
+                image = cv2.resize(image, (width, height))
+            planes: np.ndarray = cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420)
+            frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+            last_tick = max(last_tick + 1, round(seconds / _TICK))
+            frame.pts, frame.time_base = last_tick, _TICK
+            container.mux(stream.encode(frame))
+
+        yield write
+        container.mux(stream.encode())

@@ -1,0 +1,78 @@
+"""From the paths that a user gives to files, and from a file to frames."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from masthead.errors import InputError, NotMediaError
+from masthead.media.pictures import read_pages
+from masthead.scene import Frame
+
+OUTPUT_MARK = ".detected"  # in the names of annotated copies, which a later look at their folder passes over
+
+# A file in a folder is tried whatever its suffix. With one of these, failing is an error.
+PICTURE_SUFFIXES = {".avif", ".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+_VIDEO_SUFFIXES = {".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".webm", ".wmv"}
+_SYSTEM_FOLDERS = {"$RECYCLE.BIN", "System Volume Information", "__MACOSX", "@eaDir"}
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: Path  # relative to the folder that it was found in
+    is_expected: bool = True  # False for a file in a folder that may well be no media at all
+
+
+def find_sources(paths: Iterable[Path]) -> list[Source]:
+    """Each file once: those given, and the visible ones in and below the folders, by name."""
+    sources: dict[str, Source] = {}
+    for path in paths:
+        for source in _in_folder(path) if path.is_dir() else [Source(path, Path(path.name))]:
+            sources.setdefault(os.path.normpath(source.path.absolute()), source)
+    return list(sources.values())
+
+
+def visible_files(folder: Path) -> Iterator[Path]:
+    for root, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _SYSTEM_FOLDERS)
+        yield from (Path(root, name) for name in sorted(files) if name[0] != ".")
+
+
+def _in_folder(folder: Path) -> Iterator[Source]:
+    for path in visible_files(folder):
+        if path.is_file() and not path.stem.endswith(OUTPUT_MARK):
+            yield Source(
+                path, path.relative_to(folder), path.suffix.lower() in PICTURE_SUFFIXES | _VIDEO_SUFFIXES
+            )
+
+
+def expected_frames(path: Path) -> int:
+    """A quick guess, for showing progress."""
+    if path.suffix.lower() not in _VIDEO_SUFFIXES:
+        return int(path.suffix.lower() in PICTURE_SUFFIXES)
+    from masthead.media.video import count_frames
+
+    try:
+        return count_frames(path)
+    except InputError:  # reading it will say why
+        return 0
+
+
+def read_frames(path: str | Path) -> Iterator[Frame]:
+    """The frames of a picture or a video, whatever its suffix."""
+    try:
+        yield from _read_with_pillow(path)
+    except NotMediaError:
+        if not Path(path).stat().st_size:
+            raise
+        from masthead.media.video import read_video  # loading FFmpeg would slow a run on stills
+
+        yield from read_video(path)
+
+
+def _read_with_pillow(path: str | Path) -> Iterator[Frame]:
+    time = 0.0
+    for index, (image, seconds) in enumerate(read_pages(Path(path))):
+        yield Frame(image, str(path), index, None if seconds is None else time)
+        time += seconds or 0

@@ -1,0 +1,94 @@
+"""Reading video files, through PyAV."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.reformatter import VideoReformatter
+
+from masthead.errors import InputError, NotMediaError
+from masthead.media.depth import to_eight_bits
+from masthead.media.pictures import MAX_PIXELS
+from masthead.scene import Frame
+
+_TEXT_ART = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg will play a text file as one of these
+_PLAYLISTS = {"concat", "hls", "dash"}
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    not_media = NotMediaError(f"{path}: not a picture or a video, or cut short before its index")
+    try:
+        # A playlist must not reach the network, nor a colon in a name be read as a protocol.
+        container = av.open(f"file:{path}", container_options={"protocol_whitelist": "file"})
+    except av.FFmpegError:
+        raise not_media from None
+    with container:
+        streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+        if not streams or not (codec := streams[0].codec_context) or codec.name in _TEXT_ART:
+            raise not_media
+        if container.format.name in _PLAYLISTS or not codec.width:
+            raise not_media
+        if codec.width * codec.height > MAX_PIXELS:
+            raise InputError(f"{path}: larger than the limit of {MAX_PIXELS // 10**6} megapixels")
+        if len(streams) > 1 and streams[0].frames == 1:
+            raise InputError(f"{path}: a tiled picture such as HEIC, which cannot be read; save it as JPEG")
+        yield container, streams[0]
+
+
+def count_frames(path: Path) -> int:
+    """How many frames the file declares, or 0."""
+    with _open(path) as (container, stream):
+        seconds = (container.duration or 0) / av.time_base
+        return stream.frames or round(seconds * float(stream.guessed_rate or 0))
+
+
+def read_video(path: str | Path) -> Iterator[Frame]:
+    """Upright frames, each with its own timestamp. A damaged file gives what it can, then an InputError."""
+    with _open(Path(path)) as (container, stream):
+        stream.codec_context.thread_type = "AUTO"
+        reformatter = VideoReformatter()
+        period = 1 / float(stream.guessed_rate or 25)
+        origin, time = None, -period
+        for index, decoded in enumerate(_decode(container, stream, path)):
+            if decoded.time is None:
+                time += period
+            else:
+                origin = decoded.time - time - period if origin is None else origin
+                time = max(0.0, decoded.time - origin)
+            yield Frame(_upright_rgb(decoded, reformatter), str(path), index, time)
+
+
+def _decode(container: InputContainer, stream: av.VideoStream, path: str | Path) -> Iterator[av.VideoFrame]:
+    packets = frames = damaged = 0
+    try:
+        for packet in container.demux(stream):
+            packets += packet.size > 0
+            damaged += packet.is_corrupt
+            try:
+                for frame in stream.decode(packet):
+                    frames += 1
+                    yield frame
+            except av.FFmpegError:  # the decoder recovers at a later frame
+                damaged += 1
+    except av.FFmpegError:
+        damaged += 1
+    # Only MP4 and its kin count their packets exactly.
+    is_cut_short = "mp4" in container.format.name and packets < len(stream.index_entries)
+    if damaged or is_cut_short or not frames:
+        raise InputError(f"{path}: damaged or cut short; {frames} frames could be read")
+
+
+def _upright_rgb(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
+    components = frame.format.components
+    if len(components) == 1 and components[0].bits > 8:  # a thermal camera
+        deep = frame if "f32" in frame.format.name else reformatter.reformat(frame, format="gray16le")
+        image = cv2.cvtColor(to_eight_bits(deep.to_ndarray()), cv2.COLOR_GRAY2RGB)
+    else:
+        image = reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray()
+    return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))

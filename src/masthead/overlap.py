@@ -1,0 +1,34 @@
+"""Overlapping the stages of a stream, in bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_ahead(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """`map`, in order, with `work` done on threads while the caller reads the next items.
+
+    If reading fails, the results that were under way come first.
+    """
+    pending: deque[Future[Result]] = deque()
+    remaining = iter(items)
+    with ThreadPoolExecutor(threads) as pool:
+        while True:
+            try:
+                pending.append(pool.submit(work, next(remaining)))
+            except Exception as ending:
+                yield from (future.result() for future in pending)
+                if isinstance(ending, StopIteration):
+                    return
+                raise
+            while pending and (pending[0].done() or len(pending) > threads + 1):
+                yield pending.popleft().result()

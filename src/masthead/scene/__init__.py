@@ -1,0 +1,7 @@
+"""The values that flow between stages."""
+
+from masthead.scene.detections import Detections
+from masthead.scene.frame import Frame
+from masthead.scene.labels import Dataset, LabelledPicture
+
+__all__ = ["Dataset", "Detections", "Frame", "LabelledPicture"]

@@ -1,0 +1,32 @@
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+WATER, UNKNOWN_WATER = 255, 128  # values in a water mask; 0 is anything else
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledPicture:
+    """A picture's file and what is known to be in it."""
+
+    path: Path
+    width: int
+    height: int
+    boxes: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
+    class_ids: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    crowd: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # regions to ignore
+    labelled: frozenset[int] = frozenset()  # other classes may be present without a box
+    exhaustive: bool = True  # False where even the labelled classes are boxed only in part
+    source: str = ""
+    weight: float = 1.0  # how often training draws it, relative to the usual
+    water: Path | None = None  # its water mask
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    classes: tuple[str, ...]
+    pictures: tuple[LabelledPicture, ...]
+    notes: Counter[str] = field(default_factory=Counter)  # what reading repaired or assumed, and how often

@@ -1,0 +1,1 @@
+"""Recipes, augmentation, losses, the loop and export."""

@@ -1,0 +1,1 @@
+"""Turning a few labelled pictures into an endless supply of training canvases."""

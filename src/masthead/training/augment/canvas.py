@@ -1,0 +1,75 @@
+"""A canvas is a stack of bands, each a row of tiles from one source under one weather.
+
+Most of a picture at sea is empty sky and water, so narrow bands around objects and the waterline
+teach several times more for each pixel. They also look like the strip that the default mode inspects.
+"""
+
+import numpy as np
+
+from masthead.imaging.contrast import stretch
+from masthead.scene import Dataset, LabelledPicture
+from masthead.training.augment.clutter import add_clutter
+from masthead.training.augment.crop import crop
+from masthead.training.augment.paste import paste
+from masthead.training.augment.store import Store
+from masthead.training.augment.tile import CELL, Tile, join
+from masthead.training.augment.weather import degrade
+from masthead.training.recipe import Recipe
+
+# Band heights in sixths of the canvas, and how often each layout is used.
+_LAYOUTS = {(1, 1, 1, 1, 2): 0.3, (1, 1, 2, 2): 0.25, (1, 2, 3): 0.2, (1, 1, 4): 0.1, (6,): 0.15}
+_PIXELS_A_PASTE = 80  # of a tile's width
+
+
+class Canvases:
+    def __init__(self, dataset: Dataset, recipe: Recipe, max_bytes: int) -> None:
+        self._recipe = recipe
+        self._class_count = len(dataset.classes)
+        self._store = Store(dataset, max_bytes)
+        sources: dict[str, list[LabelledPicture]] = {}
+        for picture in dataset.pictures:
+            sources.setdefault(picture.source, []).append(picture)
+        self._sources = list(sources.values())
+        self._picture_shares = [_shares([p.weight for p in source]) for source in self._sources]
+        # The square root keeps a large source from crowding out a small one's camera.
+        self._source_shares = _shares(
+            [
+                np.mean([p.weight for p in source]) * sum(p.width * p.height for p in source) ** 0.5
+                for source in self._sources
+            ]
+        )
+
+    def draw(self, rng: np.random.Generator) -> Tile:
+        layout = list(_LAYOUTS)[rng.choice(len(_LAYOUTS), p=list(_LAYOUTS.values()))]
+        edges = np.cumsum([0, *rng.permutation(layout)]) * self._recipe.canvas_height // 6 // CELL * CELL
+        return join([self._band(int(height), rng) for height in np.diff(edges)], axis=0)
+
+    def _band(self, height: int, rng: np.random.Generator) -> Tile:
+        source = rng.choice(len(self._sources), p=self._source_shares)
+        tiles, room = [], self._recipe.canvas_width
+        while room:
+            picture = self._sources[source][
+                rng.choice(len(self._sources[source]), p=self._picture_shares[source])
+            ]
+            tiles.append(self._tile(picture, room, height, rng))
+            room -= tiles[-1].image.shape[1]
+        band = join(tiles, axis=1)
+        band.image = degrade(band.image, self._recipe.weather, rng)
+        band.image = stretch(band.image, self._recipe.max_gain * rng.uniform(0.7, 1))
+        return band
+
+    def _tile(self, picture: LabelledPicture, max_width: int, height: int, rng: np.random.Generator) -> Tile:
+        tile = crop(self._store, picture, max_width, height, self._class_count, rng)
+        if rng.random() < self._recipe.clutter:
+            add_clutter(tile, rng)
+        if picture.water:
+            haze = rng.choice([0.05, 0.8], p=[0.7, 0.3])
+            usual = tile.image.shape[1] / _PIXELS_A_PASTE * self._recipe.pasted_objects
+            for _ in range(rng.poisson(usual * rng.uniform(0, 2) * (0.5 if len(tile.boxes) else 1.3))):
+                if drawn := self._store.draw_cutout(rng):
+                    paste(tile, *drawn, haze, rng)
+        return tile
+
+
+def _shares(weights: list[float]) -> np.ndarray:
+    return np.array(weights) / sum(weights)

@@ -1,0 +1,69 @@
+"""Decoded pictures, masks and cutouts, kept in memory so that each is decoded once."""
+
+from collections.abc import Callable
+from functools import cache
+
+import cv2
+import numpy as np
+
+from masthead.geometry import boxes as box_ops
+from masthead.imaging.resample import halve
+from masthead.media.pictures import read_mask, read_picture
+from masthead.scene import Dataset, LabelledPicture
+from masthead.training.augment.cutouts import Cutout, cut_out
+
+_MIN_CUTOUT = 24  # pixels along the long side
+_MAX_CUTOUT_TRIES = 5000  # objects of a class that are ever considered
+
+
+class Store:
+    """Past `max_bytes`, further pictures are decoded each time that they are drawn."""
+
+    def __init__(self, dataset: Dataset, max_bytes: int) -> None:
+        self._room = max_bytes
+        self._arrays: dict[tuple[object, ...], np.ndarray] = {}
+        self._cutout = cache(self._cut)
+        objects: dict[int, list[tuple[LabelledPicture, int]]] = {}
+        for picture in dataset.pictures:
+            large = box_ops.sizes(picture.boxes).max(axis=1) >= _MIN_CUTOUT
+            for row in np.flatnonzero(large & ~picture.crowd):
+                objects.setdefault(int(picture.class_ids[row]), []).append((picture, int(row)))
+        self._objects = {key: rows[:: len(rows) // _MAX_CUTOUT_TRIES + 1] for key, rows in objects.items()}
+        self._class_shares = np.array([len(rows) for rows in self._objects.values()]) ** 0.75
+
+    def image(self, picture: LabelledPicture, halvings: int = 0) -> np.ndarray:
+        return self._kept(
+            (picture.path, halvings),
+            lambda: halve(self.image(picture, halvings - 1)) if halvings else read_picture(picture.path),
+        )
+
+    def water(self, picture: LabelledPicture) -> np.ndarray | None:
+        """Its mask, which spans the picture at any resolution."""
+        path = picture.water
+        return None if path is None else self._kept((path,), lambda: read_mask(path))
+
+    def draw_cutout(self, rng: np.random.Generator) -> tuple[Cutout, int] | None:
+        """A random cutout and its class; None where a few tries find nothing that separates."""
+        if not self._objects:
+            return None
+        class_id = int(rng.choice(list(self._objects), p=self._class_shares / self._class_shares.sum()))
+        candidates = self._objects[class_id]
+        for row in rng.integers(len(candidates), size=10):
+            if cutout := self._cutout(*candidates[row]):
+                return cutout, class_id
+        return None
+
+    def _cut(self, picture: LabelledPicture, row: int) -> Cutout | None:
+        cutout = cut_out(self.image(picture), picture.boxes[row])
+        if cutout and picture.width == picture.height:  # stretched square by an exporter: undo the usual 4:3
+            return Cutout(cv2.resize(cutout.rgba, None, fx=1, fy=0.75), cutout.backdrop)
+        return cutout
+
+    def _kept(self, key: tuple[object, ...], make: Callable[[], np.ndarray]) -> np.ndarray:
+        array = self._arrays.get(key)
+        if array is None:
+            array = make()
+            if array.nbytes <= self._room:
+                self._arrays[key] = array
+                self._room -= array.nbytes
+        return array

@@ -1,0 +1,112 @@
+"""The one training loop. It runs to a time budget, and its schedule follows the clock."""
+
+import copy
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from lightning_fabric import Fabric
+
+from masthead.networks.skeleton import Network
+from masthead.overlap import usable_cores
+from masthead.scene import Dataset
+from masthead.training.batches import stream_batches
+from masthead.training.checkpoint import Record, State, restore_checkpoint, save_checkpoint
+from masthead.training.loss import losses
+from masthead.training.optimizer import make_optimizers
+from masthead.training.recipe import Recipe
+
+_WARM_UP_STEPS = 30
+_DECAY_SHARE = 0.7  # the last part of the budget, over which the learning rate falls to nothing
+_AVERAGE_EVERY = 4  # steps
+_AVERAGE_SPAN = 0.04  # of the steps so far
+_SAVE_EVERY = 20.0  # seconds at most
+
+
+@dataclass(frozen=True)
+class Job:
+    dataset: Dataset
+    recipe: Recipe
+    network: Network  # with its starting weights
+    learning_rate: float
+    seconds: float
+    checkpoint: Path  # resumed from if it exists
+    identity: dict[str, str]
+    seed: int = 0
+    report: Callable[[Record], None] | None = None  # called after each save
+
+
+def make_fabric(devices: int | None) -> Fabric:
+    """Every GPU unless told how many, else the CPU; bfloat16 only where the hardware has it."""
+    if torch.cuda.is_available():
+        accelerator, count = "cuda", devices or torch.cuda.device_count()
+        has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        accelerator, count = "cpu", devices or 1
+        has_bfloat16 = any(torch.cpu.get_capabilities().get(name) for name in ("amx_bf16", "avx512_bf16"))
+    return Fabric(
+        accelerator=accelerator,
+        devices=count,
+        strategy="ddp_spawn" if count > 1 else "auto",
+        precision="bf16-mixed" if has_bfloat16 else "32-true",
+    )
+
+
+def run_job(fabric: Fabric, job: Job) -> None:
+    """Train in this process, one of `fabric`'s. The result is left in the checkpoint."""
+    if fabric.world_size > 1:
+        torch.set_num_threads(max(1, usable_cores() // fabric.world_size))
+    torch.set_flush_denormal(True)  # a confident logit's gradient would otherwise slow every convolution
+    network = copy.deepcopy(job.network).to(fabric.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    optimizers = make_optimizers(network, job.recipe.weight_decay)
+    state = State(network, copy.deepcopy(network), optimizers, Record(identity=job.identity))
+    if job.checkpoint.exists():
+        restore_checkpoint(state, job.checkpoint)
+    record, model = state.record, fabric.setup_module(network)
+    seed = [job.seed, fabric.global_rank, record.steps]
+    batches = stream_batches(job.dataset, job.recipe, fabric.device, fabric.world_size, seed)
+
+    began, saved_at = time.monotonic() - record.seconds, record.seconds
+    sums: Counter[str] = Counter()
+    while record.seconds < job.seconds:
+        batch = fabric.to_device(next(batches))
+        terms = losses(model(batch.image), batch)
+        fabric.backward(torch.stack(list(terms.values())).sum())
+        rate = job.learning_rate * _schedule(record.steps, record.seconds / job.seconds)
+        _step(state, rate)
+        record.canvases += len(batch.image) * fabric.world_size
+        record.seconds = fabric.broadcast(time.monotonic() - began)  # one clock, so all stop together
+        sums.update({name: term.item() for name, term in terms.items()}, steps=1)
+
+        is_due = record.seconds - saved_at >= min(_SAVE_EVERY, job.seconds / 10)
+        if fabric.is_global_zero and (is_due or record.seconds >= job.seconds):
+            means = {name: sums[name] / sums["steps"] for name in terms}
+            record.history.append({"minutes": record.seconds / 60, "learning_rate": rate, **means})
+            save_checkpoint(state, job.checkpoint)
+            saved_at, sums = record.seconds, Counter()
+            if job.report:
+                job.report(record)
+
+
+def _schedule(steps: int, progress: float) -> float:
+    return min(1, (steps + 1) / _WARM_UP_STEPS) * min(1, (1 - progress) / _DECAY_SHARE)
+
+
+@torch.no_grad()
+def _step(state: State, learning_rate: float) -> None:
+    torch.nn.utils.clip_grad_norm_(state.network.parameters(), 10, error_if_nonfinite=True, foreach=True)
+    for optimizer in state.optimizers:
+        optimizer.param_groups[0]["lr"] = learning_rate
+        optimizer.step()
+        optimizer.zero_grad()
+    state.record.steps += 1
+    if state.record.steps % _AVERAGE_EVERY == 0:
+        share = min(1, _AVERAGE_EVERY / (_AVERAGE_SPAN * state.record.steps))
+        for mean, now in zip(
+            state.average.state_dict().values(), state.network.state_dict().values(), strict=True
+        ):
+            if mean.is_floating_point():
+                mean.lerp_(now, share)

@@ -1,0 +1,94 @@
+"""What each cell of the network's output should say about a canvas."""
+
+from functools import cache
+from typing import Generic, NamedTuple, TypeVar
+
+import cv2
+import numpy as np
+
+from masthead.geometry import boxes as box_ops
+from masthead.scene.labels import UNKNOWN_WATER, WATER
+from masthead.training.augment.tile import CELL, Tile
+
+Array = TypeVar("Array")
+_LENGTH_IN_CELLS = (3.5, 7.0)  # of the objects that a level answers for in full
+_LEVEL_FADE = 0.6  # octaves beyond that range over which its share falls to nothing
+_FULL_REACH, _NO_REACH = 0.5, 1.35  # distance from the centre, in cells or in quarters of the box
+
+
+class Example(NamedTuple, Generic[Array]):
+    """One canvas and its targets, or a batch of them. Cells are ordered as in a Prediction."""
+
+    image: Array  # (H, W, 3) uint8
+    boxes: Array  # (cells, 4) the box of each cell's object
+    box_weights: Array  # (cells,) 0 for a cell without an object; an object's cells sum to about 1
+    affinities: Array  # (cells, classes) how far a cell should claim its object, from 0 to 1
+    known: Array  # (cells, classes) whether that is known
+    water: Array  # (H / CELL, W / CELL) the share of each cell that is water
+    water_weights: Array  # the share of each cell whose label is known
+
+
+def make_example(canvas: Tile, strides: tuple[int, ...]) -> Example[np.ndarray]:
+    """Assign objects to cells by position and size alone.
+
+    A fixed, soft assignment learns faster in a short run than one that follows the predictions,
+    and an object smaller than a cell still has cells of its own.
+    """
+    height, width = canvas.water.shape
+    centres, cell_strides = _cells(width, height, strides)
+    known = np.concatenate([_known_at(canvas.known, stride // CELL) for stride in strides])
+    boxes = np.zeros((len(centres), 4), np.float32)
+    box_weights = np.zeros(len(centres), np.float32)
+    affinities = np.zeros(known.shape, np.float32)
+    if len(canvas.boxes):
+        affinity = _affinity(canvas.boxes, centres, cell_strides)
+        # Cells just out of reach learn the box too, so that a stray claim is suppressed as a duplicate.
+        cells = np.flatnonzero(affinity.max(axis=0) > -0.4)
+        owners = affinity[:, cells].argmax(axis=0)
+        claim = affinity[owners, cells].clip(0, 1)
+        boxes[cells] = canvas.boxes[owners]
+        box_weights[cells] = (claim + 0.08) / np.bincount(owners, claim + 0.08)[owners]
+        affinities[cells, canvas.class_ids[owners]] = claim
+        known[cells, canvas.class_ids[owners]] = True
+        known[cells[claim > 0.5]] = True  # what is one class is no other, labelled or not
+
+    def cell_shares(mask: np.ndarray) -> np.ndarray:
+        grid = (width // CELL, height // CELL)
+        return cv2.resize(mask[::2, ::2].astype(np.float32), grid, interpolation=cv2.INTER_AREA)
+
+    water_weights = cell_shares(canvas.water != UNKNOWN_WATER)
+    water = cell_shares(canvas.water == WATER) / np.maximum(water_weights, 1e-3)
+    return Example(canvas.image, boxes, box_weights, affinities, known, water, water_weights)
+
+
+@cache
+def _cells(width: int, height: int, strides: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """(cells, 2) centres and (cells,) strides."""
+    rows = [
+        ((x + 0.5) * stride, (y + 0.5) * stride, stride)
+        for stride in strides
+        for y in range(height // stride)
+        for x in range(width // stride)
+    ]
+    table = np.array(rows, np.float32)
+    return table[:, :2], table[:, 2]
+
+
+def _known_at(known: np.ndarray, step: int) -> np.ndarray:
+    """A coarser cell is known where the fine cells at its centre are."""
+    first, second = (step - 1) // 2, step // 2
+    return (known[first::step, first::step] & known[second::step, second::step]).reshape(-1, known.shape[2])
+
+
+def _affinity(boxes: np.ndarray, centres: np.ndarray, strides: np.ndarray) -> np.ndarray:
+    """(objects, cells): 1 or more at an object's centre on its own level, 0 at the edge of its reach."""
+    size, centre = box_ops.sizes(boxes), box_ops.centres(boxes)
+    across = (centres[:, 0] - centre[:, :1]) / np.maximum(size[:, :1] / 4, strides)
+    down = (centres[:, 1] - centre[:, 1:]) / np.maximum(size[:, 1:] / 4, strides)
+    by_place = (_NO_REACH - np.sqrt(across**2 + down**2)) / (_NO_REACH - _FULL_REACH)
+
+    length = np.log2(size.max(axis=1, keepdims=True)) - np.log2(strides)
+    shortest = np.where(strides == strides.min(), -np.inf, np.log2(_LENGTH_IN_CELLS[0])).astype(np.float32)
+    longest = np.where(strides == strides.max(), np.inf, np.log2(_LENGTH_IN_CELLS[1])).astype(np.float32)
+    by_size = 1 - np.maximum(np.maximum(shortest - length, length - longest), 0) / _LEVEL_FADE
+    return by_place + by_size - 1
