@@ -17,19 +17,20 @@ SOURCES = {
     "rf_vessel5": (0.8, ["debris", "buoy"]),
     "rf_ship2": (0.9, ["debris"]),
     "rf_buoy": (0.7, ["debris"]),
-    "split_port": (0.6, []),
+    "split_port": (0.5, []),
     "uvic_coral": (0.6, ["debris", "buoy", "person"]),
-    "shore_livecams": (1.1, ["debris"]),
-    "reservoir": (0.6, ["vessel", "buoy", "debris"]),
+    "shore_livecams": (1.2, ["debris"]),
+    "reservoir": (0.9, ["vessel", "buoy", "debris"]),
     "robotx_buoy": (0.5, ["debris"]),
     "floating_zh": (0.5, ["buoy"]),
     "usvtrack": (1.4, ["debris"]),
     "mastr256": (2.8, ["debris"]),
-    "usvinland": (1.1, ["buoy"]),
+    "usvinland": (0.9, ["buoy"]),
     "tampere": (1.0, ["buoy", "debris"]),
     "dasha": (0.4, ["buoy"]),
-    "river-ship": (0.3, ["buoy", "debris"]),
+    "river-ship": (0.15, ["buoy", "debris"]),
 }
+CREDITS = "The sources' makers and terms are listed in masthead's docs/model-card.md. Most state no terms."
 OWN_BOAT_IN_VIEW = {"tampere"}
 CANALS = {"usvinland", "dasha"}  # where the teacher takes bridges and walls for boats
 

@@ -1,5 +1,6 @@
 """Arguments and wiring. Each command imports what it needs when it runs, so that --help answers at once."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -37,6 +38,8 @@ def _masthead(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against inference
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal cannot spell
     try:
         app(prog_name="masthead")
     except InputError as error:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, PositiveFloat
 
 from masthead.datasets.repair import repair_boxes
-from masthead.datasets.text import parse_json
+from masthead.datasets.text import ClassName, parse_json
 from masthead.errors import InputError
 from masthead.media.pictures import picture_size
 from masthead.scene import Dataset, LabelledPicture
@@ -15,7 +15,7 @@ from masthead.scene import Dataset, LabelledPicture
 
 class _Category(BaseModel, coerce_numbers_to_str=True):
     id: str
-    name: str
+    name: ClassName
 
 
 class _Image(BaseModel, coerce_numbers_to_str=True):
@@ -23,7 +23,7 @@ class _Image(BaseModel, coerce_numbers_to_str=True):
     file_name: str
     width: FiniteFloat | None = None
     height: FiniteFloat | None = None
-    labelled: list[str] | None = None
+    labelled: list[ClassName] | None = None
     exhaustive: bool = True
     source: str | None = None
     weight: PositiveFloat = 1.0

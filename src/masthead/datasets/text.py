@@ -2,14 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, StringConstraints, ValidationError
 
 from masthead.errors import InputError
 
 Schema = TypeVar("Schema", bound=BaseModel)
+ClassName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 MAX_BYTES = 2**30
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from masthead.datasets.repair import repair_boxes
-from masthead.datasets.text import parse_yaml, read_text
+from masthead.datasets.text import ClassName, parse_yaml, read_text
 from masthead.errors import InputError
 from masthead.media.pictures import picture_size
 from masthead.media.sources import PICTURE_SUFFIXES, visible_files
@@ -24,7 +24,7 @@ class NoSuchSplitError(InputError):
 
 
 class _File(BaseModel):
-    names: list[str] | dict[NonNegativeInt, str] = Field(min_length=1)
+    names: list[ClassName] | dict[NonNegativeInt, ClassName] = Field(min_length=1)
     path: str = ""
     train: str | list[str] = ""
     val: str | list[str] = ""
@@ -80,21 +80,19 @@ def _pictures_of(place: Path, encoding: str | None) -> list[Path]:
     return [place.parent / PureWindowsPath(line).as_posix() for line in lines if line]
 
 
-def _label_path(picture: Path) -> Path:
+def _label_path(picture: Path) -> Path | None:
     """Under labels/ in place of the last images/, or else beside the picture."""
-    beside = picture.with_suffix(".txt")
-    for folder in picture.parents:
-        if folder.name == "images":
-            apart = folder.with_name("labels") / beside.relative_to(folder)
-            return apart if apart.exists() else beside
-    return beside
+    images = [folder for folder in picture.parents if folder.name == "images"][:1]
+    places = [folder.with_name("labels") / picture.relative_to(folder) for folder in images] + [picture]
+    candidates = (place.with_suffix(suffix) for place in places for suffix in (".txt", ".TXT"))
+    return next(filter(Path.exists, candidates), None)
 
 
 def _read_labels(
-    path: Path, class_ids: dict[int, int], encoding: str | None, notes: Counter[str]
+    path: Path | None, class_ids: dict[int, int], encoding: str | None, notes: Counter[str]
 ) -> np.ndarray:
     """(N, 5): the class, and the box's corners as shares of the picture."""
-    if not path.exists():
+    if path is None:
         notes[_NO_FILE] += 1
         return np.zeros((0, 5))
     rows = []

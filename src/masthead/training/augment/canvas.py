@@ -10,6 +10,7 @@ from masthead.imaging.contrast import stretch
 from masthead.scene import Dataset, LabelledPicture
 from masthead.training.augment.clutter import add_clutter
 from masthead.training.augment.crop import crop
+from masthead.training.augment.fog import add_fog_bank, draw_fog
 from masthead.training.augment.paste import paste
 from masthead.training.augment.store import Store
 from masthead.training.augment.tile import CELL, Tile, join
@@ -18,6 +19,7 @@ from masthead.training.recipe import Recipe
 
 # Band heights in sixths of the canvas, and how often each layout is used.
 _LAYOUTS = {(1, 1, 1, 1, 2): 0.3, (1, 1, 2, 2): 0.25, (1, 2, 3): 0.2, (1, 1, 4): 0.1, (6,): 0.15}
+_FOG_CHANCE = 0.12
 _PIXELS_A_PASTE = 80  # of a tile's width
 
 
@@ -47,14 +49,17 @@ class Canvases:
     def _band(self, height: int, rng: np.random.Generator) -> Tile:
         source = rng.choice(len(self._sources), p=self._source_shares)
         tiles, room = [], self._recipe.canvas_width
+        fog = draw_fog(rng) if rng.random() < _FOG_CHANCE * self._recipe.weather else None
         while room:
             picture = self._sources[source][
                 rng.choice(len(self._sources[source]), p=self._picture_shares[source])
             ]
             tiles.append(self._tile(picture, room, height, rng))
+            if fog:
+                add_fog_bank(tiles[-1], *fog, rng)
             room -= tiles[-1].image.shape[1]
         band = join(tiles, axis=1)
-        band.image = degrade(band.image, self._recipe.weather, rng)
+        band.image = degrade(band.image, self._recipe.weather * (0.4 if fog else 1), rng)
         band.image = stretch(band.image, self._recipe.max_gain * rng.uniform(0.7, 1))
         return band
 
@@ -67,7 +72,9 @@ class Canvases:
             usual = tile.image.shape[1] / _PIXELS_A_PASTE * self._recipe.pasted_objects
             for _ in range(rng.poisson(usual * rng.uniform(0, 2) * (0.5 if len(tile.boxes) else 1.3))):
                 if drawn := self._store.draw_cutout(rng):
-                    paste(tile, *drawn, haze, rng)
+                    # A faint smudge is taught as a common class, and seldom as a rare one.
+                    cutout, class_id = drawn
+                    paste(tile, cutout, class_id, haze * self._store.class_share(class_id), rng)
         return tile
 
 

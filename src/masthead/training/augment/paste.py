@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from masthead.geometry.boxes import share_inside
+from masthead.geometry.boxes import clip, share_inside
 from masthead.scene.labels import UNKNOWN_WATER, WATER
 from masthead.training.augment.cutouts import Cutout
 from masthead.training.augment.tile import Tile, log_uniform
 
-_MIN_CONTRAST = 6  # grey levels by which a pasted object must stand out from the texture that it covers
+_MIN_CONTRAST = 5  # grey levels by which a pasted object must stand out from the texture that it covers
 
 
 def paste(tile: Tile, cutout: Cutout, class_id: int, haze: float, rng: np.random.Generator) -> None:
@@ -23,11 +23,12 @@ def paste(tile: Tile, cutout: Cutout, class_id: int, haze: float, rng: np.random
     behind = tile.image[y1:y2, x1:x2].astype(np.float32)
     colour, alpha = _relit(cutout, behind, rng)
     # Haze draws a far object towards the colour of the air, for which the row above it stands in.
-    air = behind[0].mean(axis=0) if rng.random() < 0.5 else behind
+    air = behind[0].mean(axis=0)
     transmission = log_uniform(rng, 0.1, 0.6) if rng.random() < haze else rng.uniform(0.6, 1)
     change = transmission * colour + ((1 - transmission) * air - behind) * alpha
-    clutter = behind[..., 1].std(axis=1).mean()
-    if np.abs(change).max(axis=2).sum() < (_MIN_CONTRAST + clutter) * alpha.sum():
+    # The smaller an object, the more it must stand out, or it would teach that any ripple is a boat.
+    needed = (_MIN_CONTRAST + behind[..., 1].std(axis=1).mean()) * (0.6 + 9 / np.sqrt(alpha.sum() + 1))
+    if np.abs(change).max(axis=2).sum() < needed * alpha.sum():
         return
     tile.image[y1:y2, x1:x2] = (behind + change).clip(0, 255)
     if rng.random() < 0.4:
@@ -36,7 +37,13 @@ def paste(tile: Tile, cutout: Cutout, class_id: int, haze: float, rng: np.random
         _trail_wake(tile, box, transmission, rng)
     water = tile.water[y1:y2, x1:x2]
     water[(alpha[..., 0] > 0.5) & (water != UNKNOWN_WATER)] = 0
-    tile.add(box, class_id)
+    tile.add(_as_labelled(box, tile, rng), class_id)
+
+
+def _as_labelled(box: np.ndarray, tile: Tile, rng: np.random.Generator) -> np.ndarray:
+    """With the slack that people leave around a small object, which shrinking a portrait's box takes away."""
+    slack = rng.uniform(0.3, 0.9) + 0.02 * (box[2:] - box[:2]).max()
+    return clip(box + np.array([-1, -1, 1, 1]) * min(slack, 2.5), *tile.water.shape[::-1])
 
 
 def _choose_place(tile: Tile, cutout: Cutout, rng: np.random.Generator) -> np.ndarray | None:

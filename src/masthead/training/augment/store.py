@@ -29,7 +29,7 @@ class Store:
             for row in np.flatnonzero(large & ~picture.crowd):
                 objects.setdefault(int(picture.class_ids[row]), []).append((picture, int(row)))
         self._objects = {key: rows[:: len(rows) // _MAX_CUTOUT_TRIES + 1] for key, rows in objects.items()}
-        self._class_shares = np.array([len(rows) for rows in self._objects.values()]) ** 0.75
+        self._class_shares = np.array([len(rows) for rows in self._objects.values()]) ** 0.9
 
     def image(self, picture: LabelledPicture, halvings: int = 0) -> np.ndarray:
         return self._kept(
@@ -52,6 +52,10 @@ class Store:
             if cutout := self._cutout(*candidates[row]):
                 return cutout, class_id
         return None
+
+    def class_share(self, class_id: int) -> float:
+        """How common a class is, as a share of the commonest."""
+        return len(self._objects[class_id]) / max(map(len, self._objects.values()))
 
     def _cut(self, picture: LabelledPicture, row: int) -> Cutout | None:
         cutout = cut_out(self.image(picture), picture.boxes[row])

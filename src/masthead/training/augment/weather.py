@@ -16,6 +16,14 @@ def degrade(image: np.ndarray, frequency: float, rng: np.random.Generator) -> np
     return image
 
 
+def veil(image: np.ndarray, transmission: np.ndarray, air: np.ndarray) -> np.ndarray:
+    """Blend each row towards the colour of the air, keeping that row's `transmission` of it."""
+    height, width = image.shape[:2]
+    kept = np.repeat(transmission.astype(np.float32)[:, None], width, axis=1)
+    row = np.tile(air.clip(0, 255).astype(np.uint8), (1, width, 1))
+    return cv2.blendLinear(image, np.repeat(row, height, axis=0), kept, 1 - kept)
+
+
 def _recolour(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Turn the hue a little and change the saturation: seas are blue, green, grey and brown."""
     grey = np.full((3, 3), 1 / 3)
@@ -28,10 +36,8 @@ def _recolour(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _haze(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Thicker towards the top, where things are farther."""
     far = log_uniform(rng, 0.3, 0.8)
-    transmission = np.linspace(far, min(1, far * rng.uniform(1, 2.2)), len(image), dtype=np.float32)
-    transmission = np.repeat(transmission[:, None], image.shape[1], axis=1)
-    air = _filled_like(image, rng.uniform(130, 230) + rng.normal(0, 6, 3))
-    return cv2.blendLinear(image, air, transmission, 1 - transmission)
+    transmission = np.linspace(far, min(1, far * rng.uniform(1, 2.2)), len(image))
+    return veil(image, transmission, rng.uniform(130, 230) + rng.normal(0, 3, 3))
 
 
 def _glare(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -42,7 +48,7 @@ def _glare(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _expose(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Gamma, white balance and gain, down to dusk."""
     gain = log_uniform(rng, 0.3, 0.6) if rng.random() < 0.1 else rng.uniform(0.75, 1.25)
-    curve = 255 * gain * rng.normal(1, 0.035, 3) * _LEVELS ** log_uniform(rng, 0.65, 1.6)
+    curve = 255 * gain * rng.normal(1, 0.025, 3) * _LEVELS ** log_uniform(rng, 0.65, 1.6)
     return cv2.LUT(image, curve.clip(0, 255).astype(np.uint8)[None])
 
 
@@ -72,14 +78,9 @@ def _compress(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
 
-def _filled_like(image: np.ndarray, colour: np.ndarray) -> np.ndarray:
-    row = np.tile(colour.clip(0, 255).astype(np.uint8), (1, image.shape[1], 1))
-    return np.repeat(row, len(image), axis=0)
-
-
 _EFFECTS = [
     (_recolour, 0.7),
-    (_haze, 0.18),
+    (_haze, 0.12),
     (_glare, 0.08),
     (_expose, 0.8),
     (_monochrome, 0.08),

@@ -1,0 +1,83 @@
+"""Makes the built-in weights from the public data. `weights/build` runs it; running it again resumes."""
+
+import argparse
+import json
+import sys
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import onnx
+from corpus import CREDITS, pictures_without_boxes, write_corpus
+
+import masthead
+from masthead.cli.train import say_progress
+from masthead.detection.models import BUILT_IN_FLOAT, BUILT_IN_INT8
+from masthead.overlap import usable_cores
+from masthead.scene import Dataset
+from masthead.training.augment.canvas import Canvases
+from masthead.training.model_file import write_model
+from masthead.training.quantize import quantize
+from masthead.training.recipe import Recipe
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.append(str(ROOT / "benchmarks"))
+from accuracy import measure  # noqa: E402
+from common import DATA  # noqa: E402
+
+
+def label_with_teachers(work: Path) -> None:
+    """Leave corpus.json in `work`."""
+    from box_teacher import label_pictures
+    from water_teacher import label_water
+
+    coco = json.loads((DATA / "boxes/train.json").read_text())
+    boxes = defaultdict(list)
+    for annotation in coco["annotations"]:
+        boxes[annotation["image_id"]].append(annotation["bbox"])
+    # Every scene gets a mask, and every other portrait.
+    images = [image for image in coco["images"] if not image["source"].startswith("rf_") or image["id"] % 2 == 0]
+    pictures = {DATA / "boxes" / image["file_name"]: boxes[image["id"]] for image in images}
+    label_water(sorted(DATA.glob("water/train/*.webp"))[::6], pictures, work / "masks")
+    found = label_pictures(pictures_without_boxes(DATA), work / "teacher.jsonl")
+    write_corpus(DATA, found, work / "masks", work / "corpus.json")
+
+
+def install(model: Path, corpus: Dataset) -> None:
+    """Put the model into the package in float and in INT8, each with its credits and its own scores."""
+    card = masthead.Detector(model).card
+    card = card.model_copy(update={"provenance": card.provenance | {"credits": CREDITS}})
+    canvases, rng = Canvases(corpus, Recipe(), max_bytes=0), np.random.default_rng(0)
+    int8 = quantize(model, (canvases.draw(rng).image for _ in range(48)))
+    for graph, path in ((onnx.load(model), BUILT_IN_FLOAT), (int8, BUILT_IN_INT8)):
+        write_model(graph, card, path)
+        scores = {name: round(value, 3) for name, value in measure(path).items()}
+        write_model(graph, card.model_copy(update={"scores": scores}), path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=98)
+    parser.add_argument("--work", type=Path, default=ROOT / "runs" / "weights")
+    parser.add_argument("--devices", type=int, default=usable_cores(), help="GPUs, or CPU processes")
+    options = parser.parse_args()
+    work = options.work.absolute()
+    work.mkdir(parents=True, exist_ok=True)
+    if not (work / "corpus.json").exists():
+        label_with_teachers(work)
+    corpus = masthead.read_dataset(work / "corpus.json")
+    trained = masthead.train(
+        corpus,
+        work / "run",
+        minutes=options.minutes,
+        recipe=replace(Recipe(), cpu_batch=3),
+        start=None,
+        devices=options.devices,
+        report=say_progress,
+    )
+    install(trained.model, corpus)
+
+
+if __name__ == "__main__":
+    main()
