@@ -10,14 +10,16 @@ from PIL import Image
 from rich.progress import track
 from transformers import DetrForObjectDetection
 
+from masthead.training.loop import cpu_has_bfloat16
+
 TEACHER = "facebook/detr-resnet-50"
 CLASSES = {"boat": "vessel", "person": "person"}
 INPUT_PIXELS = 416 * 560
 MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
 
 
-def label_pictures(pictures: list[Path], cache: Path) -> dict[str, list[dict]]:
-    """Detections by file name, each a label, a score and a box. Resumes from `cache`."""
+def label_pictures(pictures: list[Path], cache: Path) -> dict[Path, list[dict]]:
+    """Detections of each picture: a label, a score and a box. Resumes from `cache`."""
     lines = cache.read_text().splitlines() if cache.exists() else []
     found = dict(json.loads(line) for line in lines)
     missing = [path for path in pictures if path.name not in found]
@@ -28,7 +30,7 @@ def label_pictures(pictures: list[Path], cache: Path) -> dict[str, list[dict]]:
             for path in track(missing, "Teacher"):
                 found[path.name] = _detect(model, np.asarray(Image.open(path).convert("RGB")))
                 log.write(json.dumps([path.name, found[path.name]]) + "\n")
-    return found
+    return {path: found[path.name] for path in pictures}
 
 
 @torch.inference_mode()
@@ -38,11 +40,12 @@ def _detect(model: DetrForObjectDetection, image: np.ndarray) -> list[dict]:
     interpolation = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
     resized = cv2.resize(image, None, fx=scale, fy=scale, interpolation=interpolation)
     pixels = torch.from_numpy((resized.astype(np.float32) / 255 - MEAN) / STD)
-    output = model(pixel_values=pixels[None].permute(0, 3, 1, 2))
-    centres, sizes = output.pred_boxes[0].split(2, dim=1)
+    with torch.autocast("cpu", enabled=cpu_has_bfloat16()):
+        output = model(pixel_values=pixels[None].permute(0, 3, 1, 2))
+    centres, sizes = output.pred_boxes[0].float().split(2, dim=1)
     boxes = torch.cat([centres - sizes / 2, centres + sizes / 2], dim=1).clip(0, 1)
     boxes *= torch.tensor([width, height, width, height])
-    scores = output.logits[0].softmax(dim=1)
+    scores = output.logits[0].float().softmax(dim=1)
     return [
         {"label": ours, "score": score, "box": box}
         for theirs, ours in CLASSES.items()

@@ -4,12 +4,11 @@ import argparse
 import json
 import sys
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import onnx
-from corpus import CREDITS, pictures_without_boxes, write_corpus
+from corpus import CREDITS, write_corpus, write_video_frames
 
 import masthead
 from masthead.cli.train import say_progress
@@ -39,8 +38,10 @@ def label_with_teachers(work: Path) -> None:
     # Every scene gets a mask, and every other portrait.
     images = [image for image in coco["images"] if not image["source"].startswith("rf_") or image["id"] % 2 == 0]
     pictures = {DATA / "boxes" / image["file_name"]: boxes[image["id"]] for image in images}
-    label_water(sorted(DATA.glob("water/train/*.webp"))[::6], pictures, work / "masks")
-    found = label_pictures(pictures_without_boxes(DATA), work / "teacher.jsonl")
+    with_masks, frames = sorted(DATA.glob("water/train/*.webp")), write_video_frames(DATA, work / "frames")
+    label_water(with_masks[::6], pictures | {path: [] for path in frames}, work / "masks")
+    without_boxes = with_masks + sorted(DATA.glob("unlabelled/*.webp")) + frames
+    found = label_pictures(without_boxes, work / "teacher.jsonl")
     write_corpus(DATA, found, work / "masks", work / "corpus.json")
 
 
@@ -49,7 +50,7 @@ def install(model: Path, corpus: Dataset) -> None:
     card = masthead.Detector(model).card
     card = card.model_copy(update={"provenance": card.provenance | {"credits": CREDITS}})
     canvases, rng = Canvases(corpus, Recipe(), max_bytes=0), np.random.default_rng(0)
-    int8 = quantize(model, (canvases.draw(rng).image for _ in range(48)))
+    int8 = quantize(model, [canvases.draw(rng).image for _ in range(48)])
     for graph, path in ((onnx.load(model), BUILT_IN_FLOAT), (int8, BUILT_IN_INT8)):
         write_model(graph, card, path)
         scores = {name: round(value, 3) for name, value in measure(path).items()}
@@ -71,7 +72,6 @@ def main() -> None:
         corpus,
         work / "run",
         minutes=options.minutes,
-        recipe=replace(Recipe(), cpu_batch=3),
         start=None,
         devices=options.devices,
         report=say_progress,

@@ -14,6 +14,8 @@ from rich.progress import track
 from torch import nn
 from transformers import AutoModel
 
+from masthead.training.loop import cpu_has_bfloat16
+
 TEACHER = "facebook/dinov2-small"
 PATCH, CELLS_A_PATCH = 14, 4
 MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
@@ -41,7 +43,9 @@ def _features(backbone: nn.Module, image: np.ndarray) -> torch.Tensor:
     rows, columns = round((patches * height / width) ** 0.5), round((patches * width / height) ** 0.5)
     resized = cv2.resize(image, (columns * PATCH, rows * PATCH), interpolation=cv2.INTER_AREA)
     pixels = torch.from_numpy((resized.astype(np.float32) / 255 - MEAN) / STD).permute(2, 0, 1)
-    return backbone(pixels[None]).last_hidden_state[0, 1:].T.reshape(1, -1, rows, columns)
+    with torch.autocast("cpu", enabled=cpu_has_bfloat16()):
+        tokens = backbone(pixels[None]).last_hidden_state[0, 1:]
+    return tokens.float().T.reshape(1, -1, rows, columns)
 
 
 def _fit_probe(backbone: nn.Module, examples: list[Path]) -> nn.Module:

@@ -6,6 +6,7 @@ import importlib.util
 import os
 import sys
 import threading
+from collections import Counter, defaultdict
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, Protocol, get_args
@@ -16,6 +17,8 @@ from masthead.errors import InputError
 from masthead.overlap import usable_cores
 
 RuntimeName = Literal["auto", "openvino", "onnxruntime", "cuda", "tensorrt"]
+Shape = tuple[int, ...]
+_OPENVINO_SET_UP = threading.Lock()
 _PROVIDERS = {
     "onnxruntime": ["CPUExecutionProvider"],
     "cuda": ["CUDAExecutionProvider", "CPUExecutionProvider"],
@@ -91,27 +94,52 @@ def _has_nvidia_driver() -> bool:
 
 
 class _OpenVino:
+    """Compiles on first use, and again for a shape that keeps coming: a fixed shape runs a quarter faster."""
+
+    _REPEATS, _MAX_SHAPES = 8, 4
+
     def __init__(self, path: Path, parallel: bool) -> None:
-        openvino = import_openvino()
-        core = openvino.Core()
-        model = core.read_model(path.read_bytes())
+        with _OPENVINO_SET_UP:
+            openvino = import_openvino()
+            # Its bindings deadlock if two threads are the first to view a tensor as an array.
+            _ = openvino.Tensor(openvino.Type.u8, [1]).data
+        self._core = openvino.Core()
+        self._model = model = self._core.read_model(path.read_bytes())
         stated = model.get_rt_info("framework").value if model.has_rt_info("framework") else {}
         self.metadata = {key: str(value) for key, value in stated.items()}
         self.input_shape = tuple(s.get_length() if s.is_static else None for s in model.input().partial_shape)
         self.input_is_half = model.input().element_type == openvino.Type.f16
-        settings = {
+        self._settings = {
             "INFERENCE_PRECISION_HINT": "f32",  # the default, bfloat16, rounds a coordinate to 8 bits
             "ENABLE_CPU_PINNING": "NO",  # the cores are shared with the decoder
         }
         if parallel:
-            settings["NUM_STREAMS"] = str(parallel_frames())
-        self._compiled = core.compile_model(model, "CPU", settings)
-        self._of_thread = threading.local()
+            self._settings["NUM_STREAMS"] = str(parallel_frames())
+        self._lock = threading.Lock()
+        self._uses: Counter[Shape] = Counter()
+        self._compiled: dict[Shape | None, Any] = {}  # under None, the graph as it is
+        self._idle_requests: dict[Shape | None, list[Any]] = defaultdict(list)
 
     def run(self, tensor: np.ndarray) -> list[np.ndarray]:
-        if not hasattr(self._of_thread, "request"):
-            self._of_thread.request = self._compiled.create_infer_request()
-        return list(self._of_thread.request.infer(tensor).to_tuple())
+        with self._lock:
+            shape = self._compile_for(tensor.shape)
+            idle = self._idle_requests[shape]
+            request = idle.pop() if idle else self._compiled[shape].create_infer_request()
+        outputs = request.infer(tensor).to_tuple()
+        idle.append(request)
+        return list(outputs)
+
+    def _compile_for(self, shape: Shape) -> Shape | None:
+        """The key of the compiled graph that is to run this shape."""
+        self._uses[shape] += 1
+        is_worth_it = self._uses[shape] >= self._REPEATS and len(self._compiled) <= self._MAX_SHAPES
+        key = shape if shape in self._compiled or (is_worth_it and None in self.input_shape) else None
+        if key not in self._compiled:
+            model = self._model.clone()
+            if key:
+                model.reshape(list(key))
+            self._compiled[key] = self._core.compile_model(model, "CPU", self._settings)
+        return key
 
 
 class _OnnxRuntime:

@@ -1,6 +1,7 @@
 """The one training loop. It runs to a time budget, and its schedule follows the clock."""
 
 import copy
+import multiprocessing
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -39,6 +40,10 @@ class Job:
     report: Callable[[Record], None] | None = None  # called after each save
 
 
+def cpu_has_bfloat16() -> bool:
+    return any(torch.cpu.get_capabilities().get(name) for name in ("amx_bf16", "avx512_bf16"))
+
+
 def make_fabric(devices: int | None) -> Fabric:
     """Every GPU unless told how many, else the CPU; bfloat16 only where the hardware has it."""
     if torch.cuda.is_available():
@@ -46,7 +51,7 @@ def make_fabric(devices: int | None) -> Fabric:
         has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         accelerator, count = "cpu", devices or 1
-        has_bfloat16 = any(torch.cpu.get_capabilities().get(name) for name in ("amx_bf16", "avx512_bf16"))
+        has_bfloat16 = cpu_has_bfloat16()
     return Fabric(
         accelerator=accelerator,
         devices=count,
@@ -71,7 +76,10 @@ def run_job(fabric: Fabric, job: Job) -> None:
 
     began, saved_at = time.monotonic() - record.seconds, record.seconds
     sums: Counter[str] = Counter()
+    launcher = multiprocessing.parent_process() if fabric.world_size > 1 else None
     while record.seconds < job.seconds:
+        if launcher and not launcher.is_alive():  # killed: do not write over the run that resumes it
+            raise SystemExit(1)
         batch = fabric.to_device(next(batches))
         terms = losses(model(batch.image), batch)
         fabric.backward(torch.stack(list(terms.values())).sum())

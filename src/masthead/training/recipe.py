@@ -12,7 +12,7 @@ class Recipe:
 
     # The network
     widths: tuple[int, ...] = (32, 64, 96, 128, 128)  # the stem, then strides 8 to 64
-    depths: tuple[int, ...] = (1, 2, 2, 2)
+    depths: tuple[int, ...] = (2, 3, 2, 2)
     finest_width: int = 48
     strides: tuple[int, ...] = (8, 16, 32)
     side_multiple: int = 64  # the coarsest stride, which the sides of an input are a multiple of
@@ -26,7 +26,7 @@ class Recipe:
     clutter: float = 0.12  # the chance that a tile gains a drawn own bow or a caption
 
     # How it learns
-    cpu_batch: int = 4  # canvases a step
+    cpu_batch: int = 6  # canvases a step
     gpu_batch: int = 16
     learning_rate: float = 5e-3
     fine_tuning_rate: float = 1.5e-3

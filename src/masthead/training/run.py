@@ -22,7 +22,8 @@ from masthead.training.curves import write_curves
 from masthead.training.loop import Job, make_fabric, run_job
 from masthead.training.model_file import write_model
 from masthead.training.recipe import Recipe
-from masthead.training.start import load_start, with_water_from
+from masthead.training.start import load_start
+from masthead.training.water import afloat_classes, has_water, with_water_from
 
 
 class Trained(NamedTuple):
@@ -65,7 +66,7 @@ def train(
         teacher = Detector(start, fast=True, min_score=1)
         load_start(network, dataset.classes, Path(start), teacher.card)
         provenance["started_from"] = teacher.card.provenance
-        if teacher.card.sees_water and not _has_water(dataset):
+        if teacher.card.sees_water and not has_water(dataset):
             dataset = with_water_from(teacher, dataset, out / "model-labelled-water")
 
     rate = recipe.learning_rate if start is None else recipe.fine_tuning_rate
@@ -79,7 +80,8 @@ def train(
         classes=dataset.classes,
         side_multiple=recipe.side_multiple,
         max_gain=recipe.max_gain,
-        sees_water=_has_water(dataset),
+        sees_water=has_water(dataset),
+        afloat=afloat_classes(dataset),
         recipe=recipe.name,
         provenance=provenance | {"minutes": round(record.seconds / 60, 1), "canvases": record.canvases},
     )
@@ -91,10 +93,6 @@ def train(
         scores = {"ap50": evaluation.overall.ap50, "ap": evaluation.overall.ap}
         write_model(model, card.model_copy(update={"scores": scores}), model_path)
     return Trained(model_path, evaluation)
-
-
-def _has_water(dataset: Dataset) -> bool:
-    return any(picture.water for picture in dataset.pictures)
 
 
 def _fingerprint(dataset: Dataset) -> str:

@@ -20,7 +20,8 @@ from masthead.training.recipe import Recipe
 # Band heights in sixths of the canvas, and how often each layout is used.
 _LAYOUTS = {(1, 1, 1, 1, 2): 0.3, (1, 1, 2, 2): 0.25, (1, 2, 3): 0.2, (1, 1, 4): 0.1, (6,): 0.15}
 _FOG_CHANCE = 0.12
-_PIXELS_A_PASTE = 80  # of a tile's width
+_PIXELS_A_PASTE = 75  # of a tile's width
+_MIN_CONTRAST = 7  # grey levels, of a pasted object
 
 
 class Canvases:
@@ -54,7 +55,7 @@ class Canvases:
             picture = self._sources[source][
                 rng.choice(len(self._sources[source]), p=self._picture_shares[source])
             ]
-            tiles.append(self._tile(picture, room, height, rng))
+            tiles.append(self._tile(picture, room, height, fog[0] if fog else 1, rng))
             if fog:
                 add_fog_bank(tiles[-1], *fog, rng)
             room -= tiles[-1].image.shape[1]
@@ -63,18 +64,22 @@ class Canvases:
         band.image = stretch(band.image, self._recipe.max_gain * rng.uniform(0.7, 1))
         return band
 
-    def _tile(self, picture: LabelledPicture, max_width: int, height: int, rng: np.random.Generator) -> Tile:
+    def _tile(
+        self, picture: LabelledPicture, max_width: int, height: int, clarity: float, rng: np.random.Generator
+    ) -> Tile:
+        """`clarity` is the share of its contrast that a fog bank will leave."""
         tile = crop(self._store, picture, max_width, height, self._class_count, rng)
         if rng.random() < self._recipe.clutter:
             add_clutter(tile, rng)
         if picture.water:
-            haze = rng.choice([0.05, 0.8], p=[0.7, 0.3])
+            haze = rng.choice([0.03, 0.8], p=[0.75, 0.25]) if clarity == 1 else 0
+            min_contrast = max(_MIN_CONTRAST, 2 / clarity)
             usual = tile.image.shape[1] / _PIXELS_A_PASTE * self._recipe.pasted_objects
             for _ in range(rng.poisson(usual * rng.uniform(0, 2) * (0.5 if len(tile.boxes) else 1.3))):
                 if drawn := self._store.draw_cutout(rng):
                     # A faint smudge is taught as a common class, and seldom as a rare one.
                     cutout, class_id = drawn
-                    paste(tile, cutout, class_id, haze * self._store.class_share(class_id), rng)
+                    paste(tile, cutout, class_id, haze * self._store.class_share(class_id), min_contrast, rng)
         return tile
 
 

@@ -7,7 +7,7 @@ from masthead.scene.labels import WATER
 from masthead.training.augment.tile import Tile, log_uniform
 from masthead.training.augment.weather import veil
 
-_VISIBLE = 32  # an object's contrast in grey levels times its size in pixels, below which it is lost
+_VISIBLE = 40  # an object's contrast in grey levels times its size in pixels, below which it is lost
 
 
 def add_fog_bank(tile: Tile, far: float, air: np.ndarray, rng: np.random.Generator) -> None:
@@ -35,4 +35,4 @@ def add_fog_bank(tile: Tile, far: float, air: np.ndarray, rng: np.random.Generat
 
 def draw_fog(rng: np.random.Generator) -> tuple[float, np.ndarray]:
     """A transmission, and the colour of the air."""
-    return log_uniform(rng, 0.04, 0.3), rng.uniform(140, 220) + rng.normal(0, 2, 3)
+    return log_uniform(rng, 0.05, 0.35), rng.uniform(140, 220) + rng.normal(0, 2, 3)

@@ -8,11 +8,15 @@ from masthead.scene.labels import UNKNOWN_WATER, WATER
 from masthead.training.augment.cutouts import Cutout
 from masthead.training.augment.tile import Tile, log_uniform
 
-_MIN_CONTRAST = 5  # grey levels by which a pasted object must stand out from the texture that it covers
 
+def paste(
+    tile: Tile, cutout: Cutout, class_id: int, haze: float, min_contrast: float, rng: np.random.Generator
+) -> None:
+    """Float one object, unless the place drawn has no room, or it would not show there.
 
-def paste(tile: Tile, cutout: Cutout, class_id: int, haze: float, rng: np.random.Generator) -> None:
-    """Float one object, unless the place drawn has no room. `haze` is the air's, from 0 to 1."""
+    `haze` is the chance that it is hazed. It must stand out from the texture that it covers by
+    `min_contrast` grey levels.
+    """
     box = _choose_place(tile, cutout, rng)
     if box is None or tile.hides_an_object(box, share=0.25):
         return
@@ -24,10 +28,10 @@ def paste(tile: Tile, cutout: Cutout, class_id: int, haze: float, rng: np.random
     colour, alpha = _relit(cutout, behind, rng)
     # Haze draws a far object towards the colour of the air, for which the row above it stands in.
     air = behind[0].mean(axis=0)
-    transmission = log_uniform(rng, 0.1, 0.6) if rng.random() < haze else rng.uniform(0.6, 1)
+    transmission = log_uniform(rng, 0.15, 0.65) if rng.random() < haze else rng.uniform(0.75, 1)
     change = transmission * colour + ((1 - transmission) * air - behind) * alpha
     # The smaller an object, the more it must stand out, or it would teach that any ripple is a boat.
-    needed = (_MIN_CONTRAST + behind[..., 1].std(axis=1).mean()) * (0.6 + 9 / np.sqrt(alpha.sum() + 1))
+    needed = (min_contrast + behind[..., 1].std(axis=1).mean()) * (0.7 + 10 / np.sqrt(alpha.sum() + 1))
     if np.abs(change).max(axis=2).sum() < needed * alpha.sum():
         return
     tile.image[y1:y2, x1:x2] = (behind + change).clip(0, 255)

@@ -29,7 +29,7 @@ class Store:
             for row in np.flatnonzero(large & ~picture.crowd):
                 objects.setdefault(int(picture.class_ids[row]), []).append((picture, int(row)))
         self._objects = {key: rows[:: len(rows) // _MAX_CUTOUT_TRIES + 1] for key, rows in objects.items()}
-        self._class_shares = np.array([len(rows) for rows in self._objects.values()]) ** 0.9
+        self._class_shares = np.array([len(rows) for rows in self._objects.values()]) ** 0.8
 
     def image(self, picture: LabelledPicture, halvings: int = 0) -> np.ndarray:
         return self._kept(
