@@ -76,7 +76,8 @@ class YoloModel(Model):
             return Output(rows[:, :4], rows[:, 4:5] * is_class)
         rows = rows.T if self._is_transposed else rows
         scores = rows[:, 4:] if self._is_transposed else rows[:, 4:5] * rows[:, 5:]  # v5 has an objectness
-        return Output(from_centres(rows[:, :2], rows[:, 2:4]), scores)
+        likeliest = scores * (scores == scores.max(axis=1, keepdims=True))
+        return Output(from_centres(rows[:, :2], rows[:, 2:4]), likeliest)
 
     def _run(self, image: np.ndarray) -> np.ndarray:
         tensor = cv2.dnn.blobFromImages([image] * self._batch, 1 / 255)

@@ -54,10 +54,8 @@ def look_at_strip(model: Model, image: np.ndarray, strip: Strip, floor: float) -
 
 
 def _best_boxes(model: Model, output: Output, floor: float) -> Detections:
-    """Each cell speaks for its likeliest class only."""
-    cells = np.unique(np.flatnonzero(output.scores >= floor) // output.scores.shape[1])
-    boxes, scores = output.boxes[cells], output.scores[cells]
-    scores, class_ids = scores.max(axis=1), scores.argmax(axis=1)
+    cells, class_ids = np.divmod(np.flatnonzero(output.scores >= floor), output.scores.shape[1])
+    boxes, scores = output.boxes[cells], output.scores[cells, class_ids]
     kept, boxes = suppress(boxes, scores, class_ids, _MAX_IOU, MAX_CANDIDATES)
     return Detections(boxes, scores[kept], class_ids[kept], model.card.classes)
 

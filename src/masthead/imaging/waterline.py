@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+_MIN_PATCH = 0.1  # of the largest stretch of water: a smaller patch is a cloud or a roof
+
 
 def water_mask(water: np.ndarray, width: int, height: int) -> np.ndarray:
     """(height, width) bool."""
@@ -14,8 +16,9 @@ def far_edge(water: np.ndarray) -> np.ndarray:
 
     NaN where a column has no water, or has it right up to the top.
     """
-    wet = water > 0.5
-    wet[:-1] &= wet[1:]  # a lone cell is noise
+    _, patches = cv2.connectedComponents((water > 0.5).astype(np.uint8), connectivity=4)
+    areas = np.bincount(patches.ravel()) * (np.arange(patches.max() + 1) > 0)
+    wet = (areas > _MIN_PATCH * areas.max())[patches]
     rows, columns = wet.argmax(axis=0), np.arange(water.shape[1])
     above, below = water[np.maximum(rows - 1, 0), columns], water[rows, columns]
     between = ((0.5 - above) / np.maximum(below - above, 1e-3)).clip(0, 1)

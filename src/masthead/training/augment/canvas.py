@@ -11,7 +11,7 @@ from masthead.scene import Dataset, LabelledPicture
 from masthead.training.augment.clutter import add_clutter
 from masthead.training.augment.crop import crop
 from masthead.training.augment.fog import add_fog_bank, draw_fog
-from masthead.training.augment.paste import paste
+from masthead.training.augment.paste import Visibility, paste
 from masthead.training.augment.store import Store
 from masthead.training.augment.tile import CELL, Tile, join
 from masthead.training.augment.weather import degrade
@@ -20,8 +20,8 @@ from masthead.training.recipe import Recipe
 # Band heights in sixths of the canvas, and how often each layout is used.
 _LAYOUTS = {(1, 1, 1, 1, 2): 0.3, (1, 1, 2, 2): 0.25, (1, 2, 3): 0.2, (1, 1, 4): 0.1, (6,): 0.15}
 _FOG_CHANCE = 0.12
-_PIXELS_A_PASTE = 75  # of a tile's width
-_MIN_CONTRAST = 7  # grey levels, of a pasted object
+_PIXELS_A_PASTE = 130  # of a tile's width
+_MIN_CONTRAST = 8  # grey levels, of a pasted object
 
 
 class Canvases:
@@ -75,11 +75,13 @@ class Canvases:
             haze = rng.choice([0.03, 0.8], p=[0.75, 0.25]) if clarity == 1 else 0
             min_contrast = max(_MIN_CONTRAST, 2 / clarity)
             usual = tile.image.shape[1] / _PIXELS_A_PASTE * self._recipe.pasted_objects
-            for _ in range(rng.poisson(usual * rng.uniform(0, 2) * (0.5 if len(tile.boxes) else 1.3))):
+            for _ in range(rng.poisson(usual * rng.uniform(0, 2) * (0.35 if len(tile.boxes) else 1.3))):
                 if drawn := self._store.draw_cutout(rng):
-                    # A faint smudge is taught as a common class, and seldom as a rare one.
+                    # A speck or a faint smudge is taught as a common class, and seldom as a rare one.
                     cutout, class_id = drawn
-                    paste(tile, cutout, class_id, haze * self._store.class_share(class_id), min_contrast, rng)
+                    common = self._store.class_share(class_id)
+                    visibility = Visibility(haze * common, min_contrast, min_length=30 - 17 * common)
+                    paste(tile, cutout, class_id, visibility, rng)
         return tile
 
 

@@ -81,6 +81,8 @@ def _choose_view(
     largest = min(_MAX_ZOOM, 1.05 * height / subject_height, 1.1 * max_width / subject_width / widening)
     if subject_width < 1:  # a mere point, with nothing to magnify
         largest = min(largest, 1.0)
+    elif rng.random() < 0.7:  # real far objects are scarce, so they are seldom shrunk out of sight
+        smallest = max(smallest, min(0.9, 10 / max(subject_width, subject_height)))
     scale = log_uniform(rng, smallest, max(smallest, largest))
     width = int(np.clip(picture.width * scale * widening // CELL * CELL, 4 * CELL, max_width))
     if max_width - width < 4 * CELL:
@@ -102,12 +104,12 @@ def _choose_subject(
 ) -> np.ndarray:
     """A box to keep in view: mostly an object, else a point on the water's far edge, else any point."""
     objects = picture.boxes[~picture.crowd]
-    if len(objects) and rng.random() < 0.85:
+    if len(objects) and rng.random() < 0.8:
         # By class first, or a crowded beach would hide the boats off it.
         class_ids = picture.class_ids[~picture.crowd]
         return rng.choice(objects[class_ids == rng.choice(np.unique(class_ids))])
     x, y = rng.random(2)
-    if mask is not None and rng.random() < 0.75:
+    if mask is not None and rng.random() < 0.6:
         wet = np.flatnonzero(mask[:, int(x * mask.shape[1])] == WATER)
         y = wet[0] / mask.shape[0] if len(wet) else y
     return np.tile([x * picture.width, y * picture.height], 2)

@@ -1,5 +1,7 @@
 """Floating cutouts on a tile's water: small, far and hazed, as a lookout sees them."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -9,15 +11,18 @@ from masthead.training.augment.cutouts import Cutout
 from masthead.training.augment.tile import Tile, log_uniform
 
 
-def paste(
-    tile: Tile, cutout: Cutout, class_id: int, haze: float, min_contrast: float, rng: np.random.Generator
-) -> None:
-    """Float one object, unless the place drawn has no room, or it would not show there.
+class Visibility(NamedTuple):
+    """How hard to see a pasted object may be."""
 
-    `haze` is the chance that it is hazed. It must stand out from the texture that it covers by
-    `min_contrast` grey levels.
-    """
-    box = _choose_place(tile, cutout, rng)
+    haze: float  # the chance that it is hazed
+    min_contrast: float  # grey levels by which it stands out from the texture that it covers
+    min_length: float  # pixels
+
+
+def paste(tile: Tile, cutout: Cutout, class_id: int, visibility: Visibility, rng: np.random.Generator) -> None:
+    """Float one object, unless the place drawn has no room, or it would not show there."""
+    haze, min_contrast, min_length = visibility
+    box = _choose_place(tile, cutout, min_length, rng)
     if box is None or tile.hides_an_object(box, share=0.25):
         return
     is_overlapped = share_inside(box[None], tile.boxes)[0] > 0.3
@@ -46,30 +51,30 @@ def paste(
 
 def _as_labelled(box: np.ndarray, tile: Tile, rng: np.random.Generator) -> np.ndarray:
     """With the slack that people leave around a small object, which shrinking a portrait's box takes away."""
-    slack = rng.uniform(0.3, 0.9) + 0.02 * (box[2:] - box[:2]).max()
+    slack = rng.uniform(0.4, 1.2) + 0.02 * (box[2:] - box[:2]).max()
     return clip(box + np.array([-1, -1, 1, 1]) * min(slack, 2.5), *tile.water.shape[::-1])
 
 
-def _choose_place(tile: Tile, cutout: Cutout, rng: np.random.Generator) -> np.ndarray | None:
+def _choose_place(tile: Tile, cutout: Cutout, min_length: float, rng: np.random.Generator) -> np.ndarray | None:
     """A whole-pixel box whose foot is on water, most often at the water's far edge."""
     tile_height, tile_width = tile.water.shape
     x = rng.integers(tile_width)
     wet = np.flatnonzero(tile.water[:, x] == WATER)
     if len(wet) < 4:
         return None
-    nearness = rng.random() ** 4
+    nearness = rng.random() ** 6
     foot = wet[int(nearness * (len(wet) - 3)) + rng.integers(3)] + 1
     if foot < wet[0] + 5:  # the true edge lies somewhere in the unknown rows above
         foot -= int(rng.random() * (tile.water[max(0, wet[0] - 10) : wet[0], x] == UNKNOWN_WATER).sum())
 
     source_height, source_width = cutout.rgba.shape[:2]
     source_length = max(source_height, source_width)
-    length = log_uniform(rng, 9, 48) if rng.random() < 0.6 else log_uniform(rng, 36, 190)
+    length = log_uniform(rng, min_length, 52) if rng.random() < 0.5 else log_uniform(rng, 36, 190)
     scale = min(
         length / source_length, 1.3, (1 if source_width > source_height else 0.6) * length / source_length
     )
     width = max(3, round(source_width * scale * log_uniform(rng, 0.85, 1.25)))
-    height = max(3, round(source_height * scale * log_uniform(rng, 0.8, 1.1)))
+    height = max(3, round(source_height * scale * log_uniform(rng, 0.65, 1.1)))
     x1 = x - width // 2
     if x1 < 0 or x1 + width > tile_width or foot < height or max(width, height) < 6:
         return None
