@@ -49,7 +49,8 @@ def compare_latency() -> None:
     times = {name: [] for name in contenders}
     for _ in range(5):  # in turns, so that a drift of the machine falls on all alike
         for name, detect in contenders.items():
-            detect(frames[0])
+            for _ in range(10):  # a shape that keeps coming is compiled for
+                detect(frames[0])
             for image in frames:
                 began = time.perf_counter()
                 detect(image)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -36,7 +37,9 @@ def label_with_teachers(work: Path) -> None:
     for annotation in coco["annotations"]:
         boxes[annotation["image_id"]].append(annotation["bbox"])
     # Every scene gets a mask, and every other portrait.
-    images = [image for image in coco["images"] if not image["source"].startswith("rf_") or image["id"] % 2 == 0]
+    images = [
+        image for image in coco["images"] if not image["source"].startswith("rf_") or image["id"] % 2 == 0
+    ]
     pictures = {DATA / "boxes" / image["file_name"]: boxes[image["id"]] for image in images}
     with_masks, frames = sorted(DATA.glob("water/train/*.webp")), write_video_frames(DATA, work / "frames")
     label_water(with_masks[::6], pictures | {path: [] for path in frames}, work / "masks")
@@ -59,7 +62,9 @@ def install(model: Path, corpus: Dataset) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=98)
+    parser.add_argument(
+        "--minutes", type=float, nargs="+", default=[20, 122], help="in all, after each stage"
+    )
     parser.add_argument("--work", type=Path, default=ROOT / "runs" / "weights")
     parser.add_argument("--devices", type=int, default=usable_cores(), help="GPUs, or CPU processes")
     options = parser.parse_args()
@@ -68,14 +73,12 @@ def main() -> None:
     if not (work / "corpus.json").exists():
         label_with_teachers(work)
     corpus = masthead.read_dataset(work / "corpus.json")
-    trained = masthead.train(
-        corpus,
-        work / "run",
-        minutes=options.minutes,
-        start=None,
-        devices=options.devices,
-        report=say_progress,
-    )
+    for minutes in options.minutes:
+        trained = masthead.train(
+            corpus, work / "run", minutes=minutes, start=None, devices=options.devices, report=say_progress
+        )
+        if not (stage := work / f"after-{minutes:g}-minutes.onnx").exists():
+            shutil.copy(trained.model, stage)
     install(trained.model, corpus)
 
 

@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from masthead.detection.card import Card
-from masthead.detection.merge import EVIDENCE, doubt_dry, doubt_parts, merge
-from masthead.detection.models import Model, YoloModel, load_model
-from masthead.detection.passes import look_at_strip, look_at_whole, overview_scale
+from masthead.detection.doubts import EVIDENCE, doubt_ashore, doubt_repeats
+from masthead.detection.merge import merge
+from masthead.detection.models import Model, load_model
+from masthead.detection.passes import MAX_DETECTIONS, Look, look_at_strip, look_at_whole, overview_scale
 from masthead.detection.runtimes import RuntimeName, choose_runtime, parallel_frames
-from masthead.detection.strip import plan_strip
+from masthead.detection.strip import plan_strips
 from masthead.errors import InputError
 from masthead.overlap import map_ahead
 from masthead.scene import Detections, Frame
 
-MAX_DETECTIONS = 500  # in one picture
+_MAX_WHOLE_SCALE = 1.5  # of the second pass over a picture with no waterline
 
 
 class Detector:
@@ -59,24 +60,22 @@ class Detector:
     def _detect(self, model: Model, image: np.ndarray) -> Detections:
         image = _checked(image)
         height, width = image.shape[:2]
-        floor, scale = min(self.min_score, EVIDENCE), overview_scale(model, width, height)
-        found = look_at_whole(model, image, scale, floor)
-        if not self.fast and not model.fixed_size:
-            found = look_closer(model, image, found, scale, floor)
-        if isinstance(model, YoloModel):
-            return found[found.scores >= self.min_score][:MAX_DETECTIONS]
-        found = doubt_parts(doubt_dry(found, width, height))
-        found = found[found.scores >= self.min_score]
-        return found[np.argsort(-found.scores, kind="stable")[:MAX_DETECTIONS]]
+        floor = min(self.min_score, EVIDENCE)
+        looks = [look_at_whole(model, image, overview_scale(model, width, height), floor)]
+        if model.is_ours and not self.fast:
+            looks += _look_closer(model, image, looks[0], floor)
+        found = merge(looks, height)
+        if model.is_ours:
+            found = doubt_repeats(doubt_ashore(found, self.card.afloat, width, height))
+        order = np.argsort(-found.scores, kind="stable")
+        return found[order[found.scores[order] >= self.min_score][:MAX_DETECTIONS]]
 
 
-def look_closer(model: Model, image: np.ndarray, o: Detections, sc: float, floor: float) -> Detections:
-    h, w = image.shape[:2]
-    st = plan_strip(o[o.scores > 0.1], w, h, float(np.clip(1600 / w, 1, 2)), 64)
-    if st:
-        c = look_at_strip(model, image, st, floor)
-        return merge(o, c[st.shows_whole(c.boxes, h)], st.shows_whole(o.boxes, h), sc)
-    return merge(o, look_at_whole(model, image, min(1.5, 2 * sc), floor), np.ones(len(o), bool), sc)
+def _look_closer(model: Model, image: np.ndarray, overview: Look, floor: float) -> list[Look]:
+    hints = overview.found[overview.found.scores >= EVIDENCE]
+    if strips := plan_strips(hints, *image.shape[1::-1], model.card.side_multiple):
+        return [look_at_strip(model, image, strip, floor) for strip in strips]
+    return [look_at_whole(model, image, min(_MAX_WHOLE_SCALE, 2 * overview.scale), floor)]
 
 
 def _checked(image: np.ndarray) -> np.ndarray:

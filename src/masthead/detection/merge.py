@@ -1,61 +1,51 @@
-"""Making one answer of the overview and the closer look."""
+"""Making one answer of several passes over a frame."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import add
 
 import numpy as np
 
+from masthead.detection.passes import Look
 from masthead.geometry import boxes as box_ops
-from masthead.imaging.waterline import water_near
+from masthead.geometry.suppression import suppress
 from masthead.scene import Detections
 
-P = dict(
-    same=0.4,
-    mid=24.0,
-    width=1.0,
-    lo=0.15,
-    hi=0.8,
-    agree=0.0,
-    nest=0.7,
-    nestw=0.7,
-    dry=0.5,
-    zoom=1600,
-    nestk=1.0,
-)
-EVIDENCE = 0.1  # a box below this score sways no other
+_SAME_OBJECT = 0.4  # IoU
+# Sizes in a pass's own pixels at which it is trusted by half. Only the overview sees a large object's setting.
+_TOO_SMALL, _TOO_LARGE = 24.0, 120.0
+_LEAST_TRUST = 0.1
 
 
-def merge(overview: Detections, closer: Detections, seen_closer: np.ndarray, scale: float) -> Detections:
-    def trust(found: Detections) -> np.ndarray:
-        size = np.sqrt(box_ops.areas(found.boxes)) * scale
-        return P["lo"] + (P["hi"] - P["lo"]) / (1 + (P["mid"] / size) ** (2 * P["width"]))
+def merge(looks: Sequence[Look], frame_height: int) -> Detections:
+    """Each object once, with the mean of its boxes and scores in the passes that had it in view.
 
-    overlaps = box_ops.iou(overview.boxes, closer.boxes) * (overview.class_ids[:, None] == closer.class_ids)
-    wide = np.where(seen_closer, trust(overview), 1.0)
-    boxes, scores = overview.boxes.copy(), overview.scores * wide
-    close_scores = closer.scores * (1 - trust(closer))
-    unpaired = np.ones(len(closer), bool)
-    for row in np.flatnonzero((overlaps > P["same"]).any(axis=1)):
-        options = (overlaps[row] > P["same"]) & unpaired
-        if options.any():
-            other = (options * closer.scores * overlaps[row]).argmax()
-            unpaired[other] = False
-            a, b = scores[row], closer.scores[other] * (1 - wide[row])
-            boxes[row] = (a * boxes[row] + b * closer.boxes[other]) / (a + b)
-            scores[row] = a + b
-    return replace(overview, boxes=boxes, scores=scores) + replace(closer, scores=close_scores)[unpaired]
-
-
-def doubt_parts(found: Detections) -> Detections:
-    inside = box_ops.share_inside(found.boxes, found.boxes)
-    nested = np.maximum(inside, inside.T * P["nestk"]) > P["nest"]
-    nested &= (found.class_ids[:, None] == found.class_ids) & (found.scores[:, None] < found.scores)
-    margin = (nested * (1 - found.scores[:, None] / found.scores).clip(0) ** 0.5).max(axis=1, initial=0)
-    return replace(found, scores=found.scores * (1 - P["nestw"] * margin))
-
-
-def doubt_dry(found: Detections, width: int, height: int) -> Detections:
-    if found.water is None:
+    A pass counts as far as it is trusted at the object's size, so one that could hardly have seen
+    a speck does not vote it down. The first look is the overview.
+    """
+    found = reduce(add, (look.found for look in looks))
+    if len(looks) == 1 or not len(found):
         return found
-    wet = water_near(found.water, found.boxes / ([width, height] * 2))
-    afloat = found.labels != "person"
-    return replace(found, scores=found.scores * (1 - P["dry"] * afloat * (1 - wet)))
+    look_ids = np.repeat(np.arange(len(looks)), [len(look.found) for look in looks])
+    votes = found.scores * _shares(looks, found.boxes, frame_height)[look_ids, np.arange(len(found))]
+    leaders, _ = suppress(found.boxes, votes, found.class_ids, _SAME_OBJECT, len(found))
+    objects = found[leaders]
+
+    overlaps = box_ops.iou(objects.boxes, found.boxes) * (objects.class_ids[:, None] == found.class_ids)
+    belongs = overlaps.argmax(axis=0) == np.arange(len(objects))[:, None]  # (objects, boxes)
+    weights = belongs * votes
+    boxes = (weights @ found.boxes / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    scores = [(belongs * found.scores)[:, look_ids == n].max(axis=1, initial=0) for n in range(len(looks))]
+    return replace(objects, boxes=boxes, scores=(scores * _shares(looks, boxes, frame_height)).sum(axis=0))
+
+
+def _shares(looks: Sequence[Look], boxes: np.ndarray, frame_height: int) -> np.ndarray:
+    """(looks, boxes): each pass's say about each box."""
+    sizes = np.outer([look.scale for look in looks], np.sqrt(box_ops.areas(boxes)))
+    trust = 1 / (1 + (_TOO_SMALL / sizes) ** 2)
+    trust[1:] /= 1 + (sizes[1:] / _TOO_LARGE) ** 2
+    for row, look in zip(trust, looks, strict=True):
+        if look.strip:
+            row *= look.strip.shows_whole(boxes, frame_height)
+    return trust / (trust.sum(axis=0) + _LEAST_TRUST)

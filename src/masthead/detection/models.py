@@ -27,6 +27,7 @@ class Output(NamedTuple):
 class Model:
     """A model in masthead's own format."""
 
+    is_ours = True  # only then are there closer looks, and doubts: a YOLO export answers as it does elsewhere
     max_distortion = 1.15  # of the aspect ratio, by which a picture may fill the input
     padding: int | None = None  # the grey around a picture; None repeats its edge
     fixed_size: tuple[int, int] | None = None  # width and height, where the graph allows no other
@@ -42,7 +43,7 @@ class Model:
 class YoloModel(Model):
     """An ONNX export of YOLOv5, v8 or 26, told apart by the shape of its output."""
 
-    max_distortion, padding = 1.0, 114
+    is_ours, max_distortion, padding = False, 1.0, 114
 
     def __init__(self, session: Session) -> None:
         metadata, shape = session.metadata, session.input_shape

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,7 +15,16 @@ from masthead.imaging.resample import resize
 from masthead.scene import Detections
 
 MAX_CANDIDATES = 1500  # boxes of one pass that reach suppression
+MAX_DETECTIONS = 500  # of one pass, and in one picture
 _MAX_IOU = 0.45
+
+
+class Look(NamedTuple):
+    """What one pass found, in the frame's pixels, and how it looked."""
+
+    found: Detections
+    scale: float
+    strip: Strip | None = None  # None for the whole frame
 
 
 def overview_scale(model: Model, width: int, height: int) -> float:
@@ -23,7 +33,7 @@ def overview_scale(model: Model, width: int, height: int) -> float:
     return min(1.0, math.sqrt(model.card.overview_pixels / (width * height)))
 
 
-def look_at_whole(model: Model, image: np.ndarray, scale: float, floor: float) -> Detections:
+def look_at_whole(model: Model, image: np.ndarray, scale: float, floor: float) -> Look:
     """Objects scoring at least `floor`, and the water, in the whole frame at about this scale."""
     height, width = image.shape[:2]
     wanted = np.array([width, height]) * scale
@@ -45,19 +55,22 @@ def look_at_whole(model: Model, image: np.ndarray, scale: float, floor: float) -
     if water is not None:
         x1, y1, x2, y2 = np.array([left, top, size[0] - right, size[1] - bottom]) * len(water) / size[1]
         water = water[int(y1 + 0.49) :, int(x1 + 0.49) :][: max(1, round(y2 - y1)), : max(1, round(x2 - x1))]
-    return _within(replace(found, boxes=boxes, water=water), width, height)
+    return Look(_within(replace(found, boxes=boxes, water=water), width, height), scale)
 
 
-def look_at_strip(model: Model, image: np.ndarray, strip: Strip, floor: float) -> Detections:
+def look_at_strip(model: Model, image: np.ndarray, strip: Strip, floor: float) -> Look:
+    """Boxes that the strip's edge cuts are left to the other passes."""
+    height, width = image.shape[:2]
     found = _best_boxes(model, model(strip.cut_from(image)), floor)
-    return _within(replace(found, boxes=strip.to_frame(found.boxes)), image.shape[1], image.shape[0])
+    found = _within(replace(found, boxes=strip.to_frame(found.boxes)), width, height)
+    return Look(found[strip.shows_whole(found.boxes, height)], strip.scale, strip)
 
 
 def _best_boxes(model: Model, output: Output, floor: float) -> Detections:
     cells, class_ids = np.divmod(np.flatnonzero(output.scores >= floor), output.scores.shape[1])
     boxes, scores = output.boxes[cells], output.scores[cells, class_ids]
     kept, boxes = suppress(boxes, scores, class_ids, _MAX_IOU, MAX_CANDIDATES)
-    return Detections(boxes, scores[kept], class_ids[kept], model.card.classes)
+    return Detections(boxes, scores[kept], class_ids[kept], model.card.classes)[:MAX_DETECTIONS]
 
 
 def _within(found: Detections, width: int, height: int) -> Detections:

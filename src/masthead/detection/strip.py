@@ -56,7 +56,14 @@ class Strip:
         )
 
 
-def plan_strip(hints: Detections, width: int, height: int, scale: float, multiple: int) -> Strip | None:
+def plan_strips(hints, width, height, multiple):
+    s = plan_strip(hints, width, height, float(np.clip(1600 / width, 1, 2)), multiple)
+    return [s] if s else []
+
+
+def plan_strip(
+    hints: Detections, width: int, height: int, scale: float, multiple: int, least=3
+) -> Strip | None:
     """The strip that holds most of the water's far edge and of the small objects in `hints`.
 
     None where there is no waterline.
@@ -69,7 +76,9 @@ def plan_strip(hints: Detections, width: int, height: int, scale: float, multipl
         return None
     scale = min(scale, _MAX_WIDTH / width)
     strip_width = math.ceil(round(width * scale) / multiple) * multiple
-    strip_height = max(3, round(_HEIGHT_SHARE * min(strip_width, 2 * height * scale) / multiple)) * multiple
+    strip_height = (
+        max(least, round(_HEIGHT_SHARE * min(strip_width, 2 * height * scale) / multiple)) * multiple
+    )
     rows = strip_height / scale
 
     # Every point of interest votes for the strips that hold it. The higher an edge, the farther it is.

@@ -1,6 +1,7 @@
 """The one training loop. It runs to a time budget, and its schedule follows the clock."""
 
 import copy
+import logging
 import multiprocessing
 import time
 from collections import Counter
@@ -46,6 +47,7 @@ def cpu_has_bfloat16() -> bool:
 
 def make_fabric(devices: int | None) -> Fabric:
     """Every GPU unless told how many, else the CPU; bfloat16 only where the hardware has it."""
+    logging.getLogger("lightning_fabric").setLevel(logging.WARNING)
     if torch.cuda.is_available():
         accelerator, count = "cuda", devices or torch.cuda.device_count()
         has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)

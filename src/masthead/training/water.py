@@ -38,11 +38,15 @@ def with_water_from(teacher: Detector, dataset: Dataset, folder: Path) -> Datase
 
 def afloat_classes(dataset: Dataset) -> tuple[str, ...]:
     """Those whose objects nearly all stand in water, as boats do and people on a beach do not."""
-    masked = [(picture, picture.water) for picture in dataset.pictures if picture.water and len(picture.boxes)]
+    masked = [
+        (picture, picture.water) for picture in dataset.pictures if picture.water and len(picture.boxes)
+    ]
     wet, total = np.zeros((2, len(dataset.classes)))
     for picture, mask in masked[:: len(masked) // _MAX_MASKS + 1]:
         may_be_water = cv2.resize(read_mask(mask), _GRID, interpolation=cv2.INTER_NEAREST) > 0
         boxes = picture.boxes[~picture.crowd] / ([picture.width, picture.height] * 2)
         np.add.at(wet, picture.class_ids[~picture.crowd], water_near(may_be_water.astype(np.float32), boxes))
         np.add.at(total, picture.class_ids[~picture.crowd], 1)
-    return tuple(name for name, w, n in zip(dataset.classes, wet, total, strict=True) if w > _AFLOAT_SHARE * n)
+    return tuple(
+        name for name, w, n in zip(dataset.classes, wet, total, strict=True) if w > _AFLOAT_SHARE * n
+    )

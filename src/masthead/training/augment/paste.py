@@ -19,7 +19,9 @@ class Visibility(NamedTuple):
     min_length: float  # pixels
 
 
-def paste(tile: Tile, cutout: Cutout, class_id: int, visibility: Visibility, rng: np.random.Generator) -> None:
+def paste(
+    tile: Tile, cutout: Cutout, class_id: int, visibility: Visibility, rng: np.random.Generator
+) -> None:
     """Float one object, unless the place drawn has no room, or it would not show there."""
     haze, min_contrast, min_length = visibility
     box = _choose_place(tile, cutout, min_length, rng)
@@ -55,7 +57,9 @@ def _as_labelled(box: np.ndarray, tile: Tile, rng: np.random.Generator) -> np.nd
     return clip(box + np.array([-1, -1, 1, 1]) * min(slack, 2.5), *tile.water.shape[::-1])
 
 
-def _choose_place(tile: Tile, cutout: Cutout, min_length: float, rng: np.random.Generator) -> np.ndarray | None:
+def _choose_place(
+    tile: Tile, cutout: Cutout, min_length: float, rng: np.random.Generator
+) -> np.ndarray | None:
     """A whole-pixel box whose foot is on water, most often at the water's far edge."""
     tile_height, tile_width = tile.water.shape
     x = rng.integers(tile_width)
