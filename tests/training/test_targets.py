@@ -9,7 +9,7 @@ from masthead import read_dataset
 from masthead.training.augment.canvas import Canvases
 from masthead.training.augment.crop import crop
 from masthead.training.augment.cutouts import cut_out
-from masthead.training.augment.paste import paste
+from masthead.training.augment.paste import Visibility, paste
 from masthead.training.augment.store import Store
 from masthead.training.augment.tile import Tile
 from masthead.training.optimizer import orthogonalise
@@ -80,7 +80,7 @@ def test_a_cutout_floats_on_the_water_inside_its_box():
     assert cutout.rgba[35, 50, 3] == 255 and cutout.rgba[5, 80, 3] == 0
     rng = np.random.default_rng(0)
     for _ in range(12):
-        paste(tile, cutout, 1, haze=0, rng=rng)
+        paste(tile, cutout, 1, Visibility(haze=0, min_contrast=8, min_length=13), rng)
     assert len(tile.boxes) > 3
     for x1, y1, x2, y2 in tile.boxes.astype(int):
         assert y2 > 200 and np.abs(tile.image[y1:y2, x1:x2] - 150.0).max() > 6

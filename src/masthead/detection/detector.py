@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from masthead.detection.card import Card
-from masthead.detection.doubts import EVIDENCE, doubt_ashore, doubt_repeats
+from masthead.detection.doubts import doubt_ashore, doubt_repeats
 from masthead.detection.merge import merge
 from masthead.detection.models import Model, load_model
 from masthead.detection.passes import MAX_DETECTIONS, Look, look_at_strip, look_at_whole, overview_scale
@@ -17,6 +17,7 @@ from masthead.errors import InputError
 from masthead.overlap import map_ahead
 from masthead.scene import Detections, Frame
 
+_EVIDENCE = 0.15  # from this score up, a box draws the closer look and counts towards a merged score
 _MAX_WHOLE_SCALE = 1.5  # of the second pass over a picture with no waterline
 
 
@@ -60,19 +61,20 @@ class Detector:
     def _detect(self, model: Model, image: np.ndarray) -> Detections:
         image = _checked(image)
         height, width = image.shape[:2]
-        floor = min(self.min_score, EVIDENCE)
+        floor = min(self.min_score, _EVIDENCE)
         looks = [look_at_whole(model, image, overview_scale(model, width, height), floor)]
         if model.is_ours and not self.fast:
             looks += _look_closer(model, image, looks[0], floor)
         found = merge(looks, height)
         if model.is_ours:
-            found = doubt_repeats(doubt_ashore(found, self.card.afloat, width, height))
+            found = doubt_ashore(found, self.card.afloat, width, height)
+            found = doubt_repeats(found[found.scores >= self.min_score])
         order = np.argsort(-found.scores, kind="stable")
         return found[order[found.scores[order] >= self.min_score][:MAX_DETECTIONS]]
 
 
 def _look_closer(model: Model, image: np.ndarray, overview: Look, floor: float) -> list[Look]:
-    hints = overview.found[overview.found.scores >= EVIDENCE]
+    hints = overview.found[overview.found.scores >= _EVIDENCE]
     if strips := plan_strips(hints, *image.shape[1::-1], model.card.side_multiple):
         return [look_at_strip(model, image, strip, floor) for strip in strips]
     return [look_at_whole(model, image, min(_MAX_WHOLE_SCALE, 2 * overview.scale), floor)]

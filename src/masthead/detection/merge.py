@@ -9,7 +9,7 @@ import numpy as np
 
 from masthead.detection.passes import Look
 from masthead.geometry import boxes as box_ops
-from masthead.geometry.suppression import suppress
+from masthead.geometry.suppression import group_means, suppress
 from masthead.scene import Detections
 
 _SAME_OBJECT = 0.4  # IoU
@@ -29,15 +29,12 @@ def merge(looks: Sequence[Look], frame_height: int) -> Detections:
         return found
     look_ids = np.repeat(np.arange(len(looks)), [len(look.found) for look in looks])
     votes = found.scores * _shares(looks, found.boxes, frame_height)[look_ids, np.arange(len(found))]
-    leaders, _ = suppress(found.boxes, votes, found.class_ids, _SAME_OBJECT, len(found))
-    objects = found[leaders]
-
-    overlaps = box_ops.iou(objects.boxes, found.boxes) * (objects.class_ids[:, None] == found.class_ids)
-    belongs = overlaps.argmax(axis=0) == np.arange(len(objects))[:, None]  # (objects, boxes)
-    weights = belongs * votes
-    boxes = (weights @ found.boxes / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-    scores = [(belongs * found.scores)[:, look_ids == n].max(axis=1, initial=0) for n in range(len(looks))]
-    return replace(objects, boxes=boxes, scores=(scores * _shares(looks, boxes, frame_height)).sum(axis=0))
+    leaders, groups = suppress(found.boxes, votes, found.class_ids, _SAME_OBJECT)
+    boxes = group_means(found.boxes, votes, groups)
+    scores = np.zeros((len(looks), len(leaders)), np.float32)
+    np.maximum.at(scores, (look_ids, groups), found.scores)
+    scores *= _shares(looks, boxes, frame_height)
+    return replace(found[leaders], boxes=boxes, scores=scores.sum(axis=0))
 
 
 def _shares(looks: Sequence[Look], boxes: np.ndarray, frame_height: int) -> np.ndarray:

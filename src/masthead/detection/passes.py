@@ -10,7 +10,7 @@ import numpy as np
 from masthead.detection.models import Model, Output
 from masthead.detection.strip import Strip
 from masthead.geometry import boxes as box_ops
-from masthead.geometry.suppression import suppress
+from masthead.geometry.suppression import group_means, suppress
 from masthead.imaging.resample import resize
 from masthead.scene import Detections
 
@@ -67,9 +67,13 @@ def look_at_strip(model: Model, image: np.ndarray, strip: Strip, floor: float) -
 
 
 def _best_boxes(model: Model, output: Output, floor: float) -> Detections:
-    cells, class_ids = np.divmod(np.flatnonzero(output.scores >= floor), output.scores.shape[1])
+    candidates = np.flatnonzero(output.scores >= floor)
+    if len(candidates) > MAX_CANDIDATES:
+        candidates = candidates[np.argsort(-output.scores.flat[candidates], kind="stable")[:MAX_CANDIDATES]]
+    cells, class_ids = np.divmod(candidates, output.scores.shape[1])
     boxes, scores = output.boxes[cells], output.scores[cells, class_ids]
-    kept, boxes = suppress(boxes, scores, class_ids, _MAX_IOU, MAX_CANDIDATES)
+    kept, groups = suppress(boxes, scores, class_ids, _MAX_IOU)
+    boxes = group_means(boxes, np.maximum(scores - scores[kept][groups] / 2, 0), groups)
     return Detections(boxes, scores[kept], class_ids[kept], model.card.classes)[:MAX_DETECTIONS]
 
 

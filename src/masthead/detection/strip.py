@@ -91,9 +91,9 @@ def plan_strip(
 
     at_middle = y - _SLOPES[:, None] * (x - width / 2)  # (slopes, points)
     middles = np.median(at_middle, axis=1)[:, None] + np.linspace(-1, 1, 25) * rows
-    offsets = np.abs(at_middle[:, None] - middles[..., None]) / (rows / 2)
+    offsets = np.abs(np.subtract(at_middle[:, None], middles[..., None], dtype=np.float32)) / (rows / 2)
     # Full marks in the middle, and a slight preference for lying level, which needs no shear.
-    merit = (1 - offsets**3).clip(0) @ votes * (1 - 0.3 * np.abs(_SLOPES[:, None]))
+    merit = np.maximum(1 - offsets * offsets * offsets, 0) @ votes.astype(np.float32) * (1 - 0.3 * np.abs(_SLOPES[:, None]))
     best_slope, best_middle = np.unravel_index(merit.argmax(), merit.shape)
     slope = float(_SLOPES[best_slope])
     middle = middles[best_slope, best_middle] + _BIAS * rows

@@ -16,7 +16,7 @@ def centres(boxes: np.ndarray) -> np.ndarray:
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:
-    return sizes(boxes).prod(axis=1)
+    return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
 
 
 def from_centres(centre: np.ndarray, size: np.ndarray) -> np.ndarray:
@@ -31,8 +31,9 @@ def clip(boxes: np.ndarray, width: float, height: float) -> np.ndarray:
 
 def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """(N, M) areas shared by each pair."""
-    width = np.minimum(first[:, 2, None], second[:, 2]) - np.maximum(first[:, 0, None], second[:, 0])
-    height = np.minimum(first[:, 3, None], second[:, 3]) - np.maximum(first[:, 1, None], second[:, 1])
+    left, top, right, bottom = np.ascontiguousarray(second.T)  # contiguous rows vectorise
+    width = np.minimum(first[:, 2, None], right) - np.maximum(first[:, 0, None], left)
+    height = np.minimum(first[:, 3, None], bottom) - np.maximum(first[:, 1, None], top)
     return np.maximum(width, 0) * np.maximum(height, 0)
 
 

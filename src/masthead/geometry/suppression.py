@@ -4,28 +4,35 @@ import numpy as np
 
 from masthead.geometry.boxes import iou
 
-_BLOCK = 128  # boxes compared with the rest at a time; those already suppressed are skipped
+_BLOCK = 48  # boxes compared with the rest at a time; those already suppressed are skipped
 
 
 def suppress(
-    boxes: np.ndarray, scores: np.ndarray, class_ids: np.ndarray, max_iou: float, limit: int
+    boxes: np.ndarray, scores: np.ndarray, class_ids: np.ndarray, max_iou: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Greedy suppression within each class, of the `limit` best boxes. The earlier box wins a tie.
+    """Greedy suppression within each class. The earlier box wins a tie.
 
-    Gives the positions of the K survivors, best first, and a (K, 4) box for each: the mean of its own
-    and those of the duplicates that were at least half as sure, which is steadier than any one of them.
+    Gives the positions of the K survivors, best first, and for every box its group: the number,
+    below K, of the survivor that it is or that suppressed it.
     """
-    order = np.argsort(-scores, kind="stable")[:limit]
-    boxes, scores, class_ids = boxes[order], scores[order], class_ids[order]
-    is_free, voted = np.ones(len(order), bool), boxes.copy()
-    for start in range(0, len(order), _BLOCK):
-        rows = start + np.flatnonzero(is_free[start : start + _BLOCK])
-        overlaps = iou(boxes[rows], boxes[start:]) * (class_ids[rows, None] == class_ids[start:])
-        overlaps[np.arange(len(rows)), rows - start] = 1
-        duplicates = overlaps > max_iou
-        for row, its_duplicates in zip(rows.tolist(), duplicates, strict=True):
-            if is_free[row]:
-                is_free[row + 1 :][its_duplicates[row + 1 - start :]] = False
-        votes = duplicates * overlaps * np.maximum(scores[start:] - scores[rows, None] / 2, 0)
-        voted[rows] = votes @ boxes[start:] / votes.sum(axis=1, keepdims=True)
-    return order[is_free], voted[is_free]
+    waiting = np.argsort(-scores, kind="stable")
+    survivors, groups = [], np.zeros(len(scores), int)
+    while len(waiting):
+        rest, classes = boxes[waiting], class_ids[waiting]
+        covers = (iou(rest[:_BLOCK], rest) > max_iou) & (classes[:_BLOCK, None] == classes)
+        np.fill_diagonal(covers, True)
+        is_taken, rows = np.zeros(len(waiting), bool), []
+        for row in range(len(covers)):
+            if not is_taken[row]:
+                is_taken |= covers[row]
+                rows.append(row)
+        groups[waiting[is_taken]] = len(survivors) + covers[rows].argmax(axis=0)[is_taken]
+        survivors += waiting[rows].tolist()
+        waiting = waiting[~is_taken]
+    return np.array(survivors, int), groups
+
+
+def group_means(boxes: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """(K, 4): the weighted mean of each group's boxes, which is steadier than any one of them."""
+    sums = [np.bincount(groups, weights * side) for side in boxes.T]
+    return (sums / np.bincount(groups, weights)).T.astype(np.float32)
