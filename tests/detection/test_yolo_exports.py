@@ -76,6 +76,8 @@ def test_a_file_that_is_no_model_is_named(tmp_path, runtime):
 
 def test_30000_candidates_are_capped_by_count_and_the_best_stays(tmp_path):
     rng = np.random.default_rng(0)
-    output = np.vstack([rng.uniform(10, 630, (2, 30_000)), np.full((2, 30_000), 4), rng.uniform(0.3, 1, 30_000)])
+    output = np.vstack(
+        [rng.uniform(10, 630, (2, 30_000)), np.full((2, 30_000), 4), rng.uniform(0.3, 1, 30_000)]
+    )
     found = Detector(write_export(tmp_path / "busy.onnx", output, {}))(np.zeros((640, 640, 3), np.uint8))
     assert len(found) == 500 and found.scores[0] == pytest.approx(output[4].max())

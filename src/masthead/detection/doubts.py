@@ -31,7 +31,9 @@ def doubt_repeats(found: Detections) -> Detections:
     is_alike = found.class_ids[:, None] == found.class_ids
     is_part = _is_part(found.boxes)
     is_namesake = ~is_alike & (lead > 0) & (box_ops.iou(found.boxes, found.boxes) > _SAME_PLACE)
-    doubt = np.sqrt(lead) * is_alike * np.maximum(_PART * is_part, _GROUP * is_part.T) + _NAMESAKE * is_namesake
+    doubt = (
+        np.sqrt(lead) * is_alike * np.maximum(_PART * is_part, _GROUP * is_part.T) + _NAMESAKE * is_namesake
+    )
     return replace(found, scores=found.scores * (1 - doubt.max(axis=1).astype(np.float32)))
 
 

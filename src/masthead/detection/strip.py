@@ -1,4 +1,4 @@
-"""Where to look closer: a strip across the frame, tilted with the waterline."""
+"""Where to look closer: strips across the frame, tilted with the waterline."""
 
 import math
 from dataclasses import dataclass
@@ -11,10 +11,13 @@ from masthead.imaging.resample import resize
 from masthead.imaging.waterline import far_edge
 from masthead.scene import Detections
 
-_HEIGHT_SHARE = 0.1  # of the strip's width: 192 px at 1080p
+_FINE_WIDTH, _COARSE_WIDTH = 1600, 1216  # pixels: the least of each strip, as far as magnifying helps
+_HEIGHT_SHARE = 0.1  # of a strip's width, at the least
 _MAX_WIDTH = 8192
 _MIN_WATERLINE = 0.1  # the share of columns in which the water must have a far edge
-_SLOPES = np.tan(np.radians([0, *(sign * tilt for tilt in range(2, 22, 2) for sign in (1, -1))]))
+_SLOPES = np.tan(np.radians([0, *(sign * tilt for tilt in range(3, 24, 3) for sign in (1, -1))]))
+_SHIFTS = np.linspace(-2, 2, 25, dtype=np.float32)  # from the median point, in halves of a strip's height
+_TILTED_MERIT = 0.85  # shear distorts a hull, so a strip lies level unless tilting clearly holds more
 _COLUMN = 8  # pixels: a tilted strip is cut from columns this wide
 
 
@@ -56,50 +59,49 @@ class Strip:
         )
 
 
-def plan_strips(hints, width, height, multiple):
-    s = plan_strip(hints, width, height, float(np.clip(1600 / width, 1, 2)), multiple)
-    return [s] if s else []
+def plan_strips(hints: Detections, width: int, height: int, multiple: int) -> list[Strip]:
+    """A narrow strip for the farthest objects, and a deeper, coarser one for those in between.
 
-
-def plan_strip(
-    hints: Detections, width: int, height: int, scale: float, multiple: int, least=3
-) -> Strip | None:
-    """The strip that holds most of the water's far edge and of the small objects in `hints`.
-
-    None where there is no waterline.
+    `hints` is what the overview found. With no waterline in it there are no strips.
     """
     if hints.water is None:
-        return None
+        return []
     edge = far_edge(hints.water)
     columns = np.flatnonzero(~np.isnan(edge))
     if len(columns) < _MIN_WATERLINE * len(edge):
-        return None
-    scale = min(scale, _MAX_WIDTH / width)
-    strip_width = math.ceil(round(width * scale) / multiple) * multiple
-    strip_height = (
-        max(least, round(_HEIGHT_SHARE * min(strip_width, 2 * height * scale) / multiple)) * multiple
-    )
-    rows = strip_height / scale
-
-    # Every point of interest votes for the strips that hold it. The higher an edge, the farther it is.
-    edge_y = edge[columns] * height
-    edge_votes = np.exp(-np.maximum(edge_y - np.median(edge_y), 0) / rows) / len(edge)
-    small = hints[box_ops.sizes(hints.boxes)[:, 1] < rows / 3]
-    x = np.concatenate([(columns + 0.5) / len(edge) * width, box_ops.centres(small.boxes)[:, 0]])
-    y = np.concatenate([edge_y, box_ops.centres(small.boxes)[:, 1]])
-    votes = np.concatenate([edge_votes, _HINT_VOTE * small.scores / max(1, small.scores.sum())])
-
-    at_middle = y - _SLOPES[:, None] * (x - width / 2)  # (slopes, points)
-    middles = np.median(at_middle, axis=1)[:, None] + np.linspace(-1, 1, 25) * rows
-    offsets = np.abs(np.subtract(at_middle[:, None], middles[..., None], dtype=np.float32)) / (rows / 2)
-    # Full marks in the middle, and a slight preference for lying level, which needs no shear.
-    merit = np.maximum(1 - offsets * offsets * offsets, 0) @ votes.astype(np.float32) * (1 - 0.3 * np.abs(_SLOPES[:, None]))
-    best_slope, best_middle = np.unravel_index(merit.argmax(), merit.shape)
-    slope = float(_SLOPES[best_slope])
-    middle = middles[best_slope, best_middle] + _BIAS * rows
-    top = np.clip(middle - rows / 2, 0, max(0, height - rows)) - slope * width / 2
-    return Strip(round(top), slope, scale, strip_width, strip_height)
+        return []
+    waterline = np.column_stack([(columns + 0.5) / len(edge) * width, edge[columns] * height])[::2]
+    fine = min(max(_FINE_WIDTH / width, 1), 2, _MAX_WIDTH / width)
+    coarse = min(max(_COARSE_WIDTH / width, 0.6 * fine), 1.5)
+    strips = []
+    for scale, least_height in ((fine, 192), (coarse, 256)):
+        strip_width = math.ceil(round(width * scale) / multiple) * multiple
+        share = _HEIGHT_SHARE * min(strip_width, 2 * height * scale)
+        strip_height = round(max(least_height, share) / multiple) * multiple
+        rows = strip_height / scale
+        middle, slope = _best_line(*_votes(waterline, 2 / len(edge), hints, rows), rows, width)
+        top = min(max(middle - rows / 2, 0), max(0, height - rows)) - slope * width / 2
+        strips.append(Strip(round(top), slope, scale, strip_width, strip_height))
+    return strips
 
 
-_HINT_VOTE = 1.0
-_BIAS = 0.0
+def _votes(
+    waterline: np.ndarray, each: float, hints: Detections, rows: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """(N, 2) points worth a closer look, and their (N,) votes: the water's far edge, and small objects."""
+    nearness = np.maximum(waterline[:, 1] - np.median(waterline[:, 1]), 0) / rows
+    is_small = box_ops.sizes(hints.boxes)[:, 1] < rows / 3
+    scores = hints.scores[is_small]
+    points = np.vstack([waterline, box_ops.centres(hints.boxes[is_small])])
+    return points, np.concatenate([each * np.exp(-nearness), scores / max(1, scores.sum())])
+
+
+def _best_line(points: np.ndarray, votes: np.ndarray, rows: float, width: int) -> tuple[float, float]:
+    """The row at the frame's centre, and the slope, of the strip whose middle is nearest the most votes."""
+    heights = ((points[:, 1] - _SLOPES[:, None] * (points[:, 0] - width / 2)) / (rows / 2)).astype(np.float32)
+    middles = np.sort(heights, axis=1)[:, len(points) // 2, None] + _SHIFTS  # (slopes, shifts)
+    offsets = np.abs(heights[:, None] - middles[..., None])
+    merit = np.maximum(1 - offsets * offsets * offsets, 0) @ votes.astype(np.float32)
+    merit[1:] *= _TILTED_MERIT
+    slope, shift = np.unravel_index(merit.argmax(), merit.shape)
+    return float(middles[slope, shift]) * rows / 2, float(_SLOPES[slope])
