@@ -24,7 +24,8 @@ def scores_on(name: str, label: str, detector: masthead.Detector):
 def field_ap50(detector: masthead.Detector, title: str, targets=(None,) * 5) -> float:
     results = [scores_on(name, "vessel", detector) for name in FIELD]
     for name, scores, target in zip(FIELD, results, targets, strict=True):
-        counts = f"P {scores.precision or 0:.2f}, R {scores.recall:.2f}, false {scores.false_alarms_per_picture:.2f}"
+        false_alarms = scores.false_alarms_per_picture
+        counts = f"P {scores.precision or 0:.2f}, R {scores.recall:.2f}, false {false_alarms:.2f}"
         report(f"  {title}, {name} ({counts})", 100 * scores.ap50, at_least=target)
     return 100 * np.mean([scores.ap50 for scores in results])
 

@@ -1,4 +1,4 @@
-"""Frame in, boxes out, on 1080p, beside YOLO26n on OpenVINO; then the whole command. Needs a quiet machine."""
+"""Frame in, boxes out, on 1080p, beside YOLO26n on OpenVINO; then the command. Needs a quiet machine."""
 
 import os
 import subprocess

@@ -75,7 +75,7 @@ class Detector:
 
 def _look_closer(model: Model, image: np.ndarray, overview: Look, floor: float) -> list[Look]:
     hints = overview.found[overview.found.scores >= _EVIDENCE]
-    if strips := plan_strips(hints, *image.shape[1::-1], model.card.side_multiple):
+    if strips := plan_strips(hints, image.shape[1], image.shape[0], model.card.side_multiple):
         return [look_at_strip(model, image, strip, floor) for strip in strips]
     return [look_at_whole(model, image, min(_MAX_WHOLE_SCALE, 2 * overview.scale), floor)]
 
@@ -84,7 +84,7 @@ def _checked(image: np.ndarray) -> np.ndarray:
     array = np.asarray(image)
     if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
         raise InputError(
-            f"expected an RGB uint8 array of shape (height, width, 3), not {array.dtype} of shape {array.shape};"
-            " masthead.read_picture reads one from a file"
+            f"expected an RGB uint8 array of shape (height, width, 3), not {array.dtype} of shape"
+            f" {array.shape}; masthead.read_picture reads one from a file"
         )
     return np.ascontiguousarray(array)

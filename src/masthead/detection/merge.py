@@ -13,7 +13,7 @@ from masthead.geometry.suppression import group_means, suppress
 from masthead.scene import Detections
 
 _SAME_OBJECT = 0.5  # IoU
-# Sizes in a pass's own pixels at which it is trusted by half. Only the overview sees a large object's setting.
+# Sizes in a pass's own pixels at which it is trusted by half. A strip hides a large object's setting.
 _TOO_SMALL, _TOO_LARGE = 24.0, 120.0
 _LEAST_TRUST = 0.1
 

@@ -16,7 +16,8 @@ def suppress(
     below K, of the survivor that it is or that suppressed it.
     """
     waiting = np.argsort(-scores, kind="stable")
-    survivors, groups = [], np.zeros(len(scores), int)
+    survivors: list[int] = []
+    groups = np.zeros(len(scores), int)
     while len(waiting):
         rest, classes = boxes[waiting], class_ids[waiting]
         covers = (iou(rest[:_BLOCK], rest) > max_iou) & (classes[:_BLOCK, None] == classes)
