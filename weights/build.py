@@ -2,21 +2,22 @@
 
 import argparse
 import json
-import shutil
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import onnx
+from box_teacher import label_pictures
 from corpus import CREDITS, write_corpus, write_video_frames
+from fit import add_budgets, fit
+from water_teacher import label_water
 
 import masthead
-from masthead.cli.train import say_progress
 from masthead.detection.models import BUILT_IN_FLOAT, BUILT_IN_INT8
-from masthead.overlap import usable_cores
 from masthead.scene import Dataset
 from masthead.training.augment.canvas import Canvases
+from masthead.training.augment.store import Store
 from masthead.training.model_file import write_model
 from masthead.training.quantize import quantize
 from masthead.training.recipe import Recipe
@@ -29,9 +30,6 @@ from common import DATA  # noqa: E402
 
 def label_with_teachers(work: Path) -> None:
     """Leave corpus.json in `work`."""
-    from box_teacher import label_pictures
-    from water_teacher import label_water
-
     coco = json.loads((DATA / "boxes/train.json").read_text())
     boxes = defaultdict(list)
     for annotation in coco["annotations"]:
@@ -52,7 +50,7 @@ def install(model: Path, corpus: Dataset) -> None:
     """Put the model into the package in float and in INT8, each with its credits and its own scores."""
     card = masthead.Detector(model).card
     card = card.model_copy(update={"provenance": card.provenance | {"credits": CREDITS}})
-    canvases, rng = Canvases(corpus, Recipe(), max_bytes=0), np.random.default_rng(0)
+    canvases, rng = Canvases(corpus, Recipe(), Store(corpus, 0)), np.random.default_rng(0)
     int8 = quantize(model, [canvases.draw(rng).image for _ in range(48)])
     for graph, path in ((onnx.load(model), BUILT_IN_FLOAT), (int8, BUILT_IN_INT8)):
         write_model(graph, card, path)
@@ -62,24 +60,15 @@ def install(model: Path, corpus: Dataset) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--minutes", type=float, nargs="+", default=[20, 122], help="in all, after each stage"
-    )
     parser.add_argument("--work", type=Path, default=ROOT / "runs" / "weights")
-    parser.add_argument("--devices", type=int, default=usable_cores(), help="GPUs, or CPU processes")
+    add_budgets(parser)
     options = parser.parse_args()
     work = options.work.absolute()
     work.mkdir(parents=True, exist_ok=True)
     if not (work / "corpus.json").exists():
         label_with_teachers(work)
-    corpus = masthead.read_dataset(work / "corpus.json")
-    for minutes in options.minutes:
-        trained = masthead.train(
-            corpus, work / "run", minutes=minutes, start=None, devices=options.devices, report=say_progress
-        )
-        if not (stage := work / f"after-{minutes:g}-minutes.onnx").exists():
-            shutil.copy(trained.model, stage)
-    install(trained.model, corpus)
+    model = fit(work, options.tutor_minutes, options.minutes)
+    install(model, masthead.read_dataset(work / "corpus.json"))
 
 
 if __name__ == "__main__":

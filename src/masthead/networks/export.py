@@ -22,7 +22,7 @@ class _Deployed(nn.Module):
         self.network = network
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        boxes, class_logits, water_logits = self.network(images)
+        boxes, class_logits, water_logits, *_ = self.network(images)
         return boxes, class_logits.sigmoid(), water_logits.sigmoid()
 
 

@@ -14,6 +14,8 @@ class Prediction(NamedTuple):
     boxes: Tensor  # (B, cells, 4) x1, y1, x2, y2 in input pixels
     class_logits: Tensor  # (B, cells, classes)
     water_logits: Tensor  # (B, H / stride, W / stride) at the finest stride
+    neck_levels: list[Tensor]  # (B, C, H / stride, W / stride) features, for distillation
+    backbone_levels: list[Tensor]
 
 
 class CellHead(nn.Module):
@@ -31,7 +33,8 @@ class CellHead(nn.Module):
         for level, stride, box, classes in zip(levels, self.strides, self.boxes, self.classes, strict=True):
             boxes.append(_decode(box(level).float().permute(0, 2, 3, 1), stride).flatten(1, 2))
             logits.append(classes(level).float().permute(0, 2, 3, 1).flatten(1, 2))
-        return Prediction(torch.cat(boxes, 1), torch.cat(logits, 1), self.water(levels[0]).float()[:, 0])
+        water = self.water(levels[0]).float()[:, 0]
+        return Prediction(torch.cat(boxes, 1), torch.cat(logits, 1), water, levels, backbone_levels=[])
 
 
 class Network(nn.Module):
@@ -40,8 +43,14 @@ class Network(nn.Module):
         self.backbone, self.neck, self.head = backbone, neck, head
 
     def forward(self, images: Tensor) -> Prediction:
-        """`images` is (B, H, W, 3) RGB uint8, which is already channels last."""
-        return self.head(self.neck(self.backbone(images.permute(0, 3, 1, 2).float() * (1 / 255))))
+        """`images` is (B, H, W, 3) RGB uint8."""
+        levels = self.backbone(self.pixels(images))
+        return self.head(self.neck(levels))._replace(backbone_levels=levels)
+
+    @staticmethod
+    def pixels(images: Tensor) -> Tensor:
+        """(B, 3, H, W) from 0 to 1, and channels last in memory as they came."""
+        return images.permute(0, 3, 1, 2).float() * (1 / 255)
 
 
 def _predictor(inputs: int, outputs: int, bias: float) -> nn.Conv2d:

@@ -17,6 +17,7 @@ from masthead.overlap import usable_cores
 from masthead.scene import Dataset
 from masthead.training.batches import stream_batches
 from masthead.training.checkpoint import Record, State, restore_checkpoint, save_checkpoint
+from masthead.training.distill import distillation_losses
 from masthead.training.loss import losses
 from masthead.training.optimizer import make_optimizers
 from masthead.training.recipe import Recipe
@@ -39,6 +40,7 @@ class Job:
     identity: dict[str, str]
     seed: int = 0
     report: Callable[[Record], None] | None = None  # called after each save
+    teacher: Network | None = None  # to distil from
 
 
 def cpu_has_bfloat16() -> bool:
@@ -67,7 +69,9 @@ def run_job(fabric: Fabric, job: Job) -> None:
     if fabric.world_size > 1:
         torch.set_num_threads(max(1, usable_cores() // fabric.world_size))
     torch.set_flush_denormal(True)  # a confident logit's gradient would otherwise slow every convolution
-    network = copy.deepcopy(job.network).to(fabric.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    torch.backends.cudnn.benchmark = True
+    network = _copy_to(job.network, fabric.device).train()
+    teacher = job.teacher and _copy_to(job.teacher, fabric.device).eval()
     optimizers = make_optimizers(network, job.recipe.weight_decay)
     state = State(network, copy.deepcopy(network), optimizers, Record(identity=job.identity))
     if job.checkpoint.exists():
@@ -83,7 +87,12 @@ def run_job(fabric: Fabric, job: Job) -> None:
         if launcher and not launcher.is_alive():  # killed: do not write over the run that resumes it
             raise SystemExit(1)
         batch = fabric.to_device(next(batches))
-        terms = losses(model(batch.image), batch)
+        with torch.no_grad(), fabric.autocast():
+            lesson = teacher(batch.image) if teacher else None
+        prediction = model(batch.image)
+        terms = losses(prediction, batch)
+        if lesson:
+            terms |= distillation_losses(prediction, lesson, batch.image)
         fabric.backward(torch.stack(list(terms.values())).sum())
         rate = job.learning_rate * _schedule(record.steps, record.seconds / job.seconds)
         _step(state, rate)
@@ -99,6 +108,10 @@ def run_job(fabric: Fabric, job: Job) -> None:
             saved_at, sums = record.seconds, Counter()
             if job.report:
                 job.report(record)
+
+
+def _copy_to(network: Network, device: torch.device) -> Network:
+    return copy.deepcopy(network).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def _schedule(steps: int, progress: float) -> float:

@@ -21,13 +21,14 @@ class Recipe:
     # What it is shown
     canvas_width: int = 512
     canvas_height: int = 384
+    whole_canvases: float = 0.15  # the share that are not cut into bands
     pasted_objects: float = 1.0  # how many, relative to the usual
     weather: float = 1.0  # how often haze, glare, blur and the rest are applied, relative to the usual
     clutter: float = 0.12  # the chance that a tile gains a drawn own bow or a caption
 
     # How it learns
     cpu_batch: int = 6  # canvases a step
-    gpu_batch: int = 16
+    gpu_batch: int = 32
     learning_rate: float = 5e-3
     fine_tuning_rate: float = 1.5e-3
     weight_decay: float = 0.05

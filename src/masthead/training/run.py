@@ -16,6 +16,7 @@ from masthead.detection.evaluation import Evaluation, evaluate
 from masthead.detection.models import BUILT_IN_FLOAT
 from masthead.errors import InputError
 from masthead.networks.export import to_onnx
+from masthead.networks.skeleton import Network
 from masthead.scene import Dataset
 from masthead.training.checkpoint import Record, read_average, read_record
 from masthead.training.curves import write_curves
@@ -38,6 +39,7 @@ def train(
     minutes: float = 20,
     recipe: Recipe | None = None,
     start: str | Path | None = BUILT_IN_FLOAT,
+    teacher: Network | None = None,
     validation: Dataset | None = None,
     devices: int | None = None,
     seed: int = 0,
@@ -45,8 +47,9 @@ def train(
 ) -> Trained:
     """Train until the run in `out` has had `minutes` in all.
 
-    `start` is the model to fine-tune, or None to start from scratch. The scores on `validation` go
-    into the model's card; nothing is chosen by them. With several devices, `report` must be picklable.
+    `start` is the model to fine-tune, or None to start from scratch. `teacher` is a trained network
+    with the same classes and strides to distil from. The scores on `validation` go into the model's
+    card; nothing is chosen by them. With several devices, `report` must be picklable.
     """
     out, recipe = Path(out), recipe or Recipe()
     if not 0 < minutes < math.inf:
@@ -63,15 +66,15 @@ def train(
     provenance: dict[str, object] = {"data": Path(dataset.name).name, "pictures": len(dataset.pictures)}
     provenance["sources"] = Counter(picture.source for picture in dataset.pictures if picture.source)
     if start is not None:
-        teacher = Detector(start, fast=True, min_score=1)
-        load_start(network, dataset.classes, Path(start), teacher.card)
-        provenance["started_from"] = teacher.card.provenance
-        if teacher.card.sees_water and not has_water(dataset):
-            dataset = with_water_from(teacher, dataset, out / "model-labelled-water")
+        elder = Detector(start, fast=True, min_score=1)
+        load_start(network, dataset.classes, Path(start), elder.card)
+        provenance["started_from"] = elder.card.provenance
+        if elder.card.sees_water and not has_water(dataset):
+            dataset = with_water_from(elder, dataset, out / "model-labelled-water")
 
     rate = recipe.learning_rate if start is None else recipe.fine_tuning_rate
     out.mkdir(parents=True, exist_ok=True)
-    job = Job(dataset, recipe, network, rate, 60 * minutes, checkpoint, identity, seed, report)
+    job = Job(dataset, recipe, network, rate, 60 * minutes, checkpoint, identity, seed, report, teacher)
     make_fabric(devices).launch(partial(run_job, job=job))
 
     record = read_record(checkpoint)

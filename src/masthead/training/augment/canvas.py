@@ -18,17 +18,17 @@ from masthead.training.augment.weather import degrade
 from masthead.training.recipe import Recipe
 
 # Band heights in sixths of the canvas, and how often each layout is used.
-_LAYOUTS = {(1, 1, 1, 1, 2): 0.3, (1, 1, 2, 2): 0.25, (1, 2, 3): 0.2, (1, 1, 4): 0.1, (6,): 0.15}
+_LAYOUTS = {(1, 1, 1, 1, 2): 0.35, (1, 1, 2, 2): 0.3, (1, 2, 3): 0.23, (1, 1, 4): 0.12}
 _FOG_CHANCE = 0.12
 _PIXELS_A_PASTE = 130  # of a tile's width
 _MIN_CONTRAST = 8  # grey levels, of a pasted object
 
 
 class Canvases:
-    def __init__(self, dataset: Dataset, recipe: Recipe, max_bytes: int) -> None:
+    def __init__(self, dataset: Dataset, recipe: Recipe, store: Store) -> None:
         self._recipe = recipe
         self._class_count = len(dataset.classes)
-        self._store = Store(dataset, max_bytes)
+        self._store = store
         sources: dict[str, list[LabelledPicture]] = {}
         for picture in dataset.pictures:
             sources.setdefault(picture.source, []).append(picture)
@@ -44,6 +44,7 @@ class Canvases:
 
     def draw(self, rng: np.random.Generator) -> Tile:
         layout = list(_LAYOUTS)[rng.choice(len(_LAYOUTS), p=list(_LAYOUTS.values()))]
+        layout = (6,) if rng.random() < self._recipe.whole_canvases else layout
         edges = np.cumsum([0, *rng.permutation(layout)]) * self._recipe.canvas_height // 6 // CELL * CELL
         return join([self._band(int(height), rng) for height in np.diff(edges)], axis=0)
 

@@ -1,7 +1,9 @@
 """Decoded pictures, masks and cutouts, kept in memory so that each is decoded once."""
 
 from collections.abc import Callable
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -20,9 +22,9 @@ class Store:
     """Past `max_bytes`, further pictures are decoded each time that they are drawn."""
 
     def __init__(self, dataset: Dataset, max_bytes: int) -> None:
-        self._room = max_bytes
+        self._pictures, self._room = dataset.pictures, max_bytes
         self._arrays: dict[tuple[object, ...], np.ndarray] = {}
-        self._cutout = cache(self._cut)
+        self._cutouts: dict[tuple[Path, int], Cutout | None] = {}
         objects: dict[int, list[tuple[LabelledPicture, int]]] = {}
         for picture in dataset.pictures:
             large = box_ops.sizes(picture.boxes).max(axis=1) >= _MIN_CUTOUT
@@ -30,6 +32,19 @@ class Store:
                 objects.setdefault(int(picture.class_ids[row]), []).append((picture, int(row)))
         self._objects = {key: rows[:: len(rows) // _MAX_CUTOUT_TRIES + 1] for key, rows in objects.items()}
         self._class_shares = np.array([len(rows) for rows in self._objects.values()]) ** 0.8
+
+    def fill(self, threads: int) -> None:
+        """Decode now what there is room for, so that processes forked later share one copy."""
+
+        def load(picture: LabelledPicture) -> None:
+            if self._room > 5 * picture.width * picture.height:
+                self.image(picture, halvings=min(2, min(picture.width, picture.height).bit_length() - 1))
+                self.water(picture)
+
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(load, self._pictures))
+            list(pool.map(lambda pair: self._cutout(*pair), chain(*self._objects.values())))
+        self._room = 0
 
     def image(self, picture: LabelledPicture, halvings: int = 0) -> np.ndarray:
         return self._kept(
@@ -57,11 +72,13 @@ class Store:
         """How common a class is, as a share of the commonest."""
         return len(self._objects[class_id]) / max(map(len, self._objects.values()))
 
-    def _cut(self, picture: LabelledPicture, row: int) -> Cutout | None:
-        cutout = cut_out(self.image(picture), picture.boxes[row])
-        if cutout and picture.width == picture.height:  # stretched square by an exporter: undo the usual 4:3
-            return Cutout(cv2.resize(cutout.rgba, None, fx=1, fy=0.75), cutout.backdrop)
-        return cutout
+    def _cutout(self, picture: LabelledPicture, row: int) -> Cutout | None:
+        if (picture.path, row) not in self._cutouts:
+            cutout = cut_out(self.image(picture), picture.boxes[row])
+            if cutout and picture.width == picture.height:  # stretched square by an exporter: undo 4:3
+                cutout = Cutout(cv2.resize(cutout.rgba, None, fx=1, fy=0.75), cutout.backdrop)
+            self._cutouts[picture.path, row] = cutout
+        return self._cutouts[picture.path, row]
 
     def _kept(self, key: tuple[object, ...], make: Callable[[], np.ndarray]) -> np.ndarray:
         array = self._arrays.get(key)
