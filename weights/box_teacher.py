@@ -8,14 +8,11 @@ import numpy as np
 import torch
 from PIL import Image
 from rich.progress import track
+from teachers import DETR, DEVICE, normalised
 from transformers import DetrForObjectDetection
 
-from masthead.training.loop import cpu_has_bfloat16
-
-TEACHER = "facebook/detr-resnet-50"
 CLASSES = {"boat": "vessel", "person": "person"}
 INPUT_PIXELS = 416 * 560
-MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
 
 
 def label_pictures(pictures: list[Path], cache: Path) -> dict[Path, list[dict]]:
@@ -24,8 +21,8 @@ def label_pictures(pictures: list[Path], cache: Path) -> dict[Path, list[dict]]:
     found = dict(json.loads(line) for line in lines)
     missing = [path for path in pictures if path.name not in found]
     if missing:
-        model = DetrForObjectDetection.from_pretrained(TEACHER).eval()
-        model = model.to(memory_format=torch.channels_last)
+        model = DetrForObjectDetection.from_pretrained(DETR, dtype=torch.float32).eval()
+        model = model.to(DEVICE, memory_format=torch.channels_last)
         with cache.open("a", buffering=1) as log:
             for path in track(missing, "Teacher"):
                 found[path.name] = _detect(model, np.asarray(Image.open(path).convert("RGB")))
@@ -39,13 +36,11 @@ def _detect(model: DetrForObjectDetection, image: np.ndarray) -> list[dict]:
     scale = (INPUT_PIXELS / (height * width)) ** 0.5
     interpolation = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
     resized = cv2.resize(image, None, fx=scale, fy=scale, interpolation=interpolation)
-    pixels = torch.from_numpy((resized.astype(np.float32) / 255 - MEAN) / STD)
-    with torch.autocast("cpu", enabled=cpu_has_bfloat16()):
-        output = model(pixel_values=pixels[None].permute(0, 3, 1, 2))
-    centres, sizes = output.pred_boxes[0].float().split(2, dim=1)
+    output = model(pixel_values=normalised(resized))
+    centres, sizes = output.pred_boxes[0].cpu().split(2, dim=1)
     boxes = torch.cat([centres - sizes / 2, centres + sizes / 2], dim=1).clip(0, 1)
     boxes *= torch.tensor([width, height, width, height])
-    scores = output.logits[0].float().softmax(dim=1)
+    scores = output.logits[0].cpu().softmax(dim=1)
     return [
         {"label": ours, "score": score, "box": box}
         for theirs, ours in CLASSES.items()

@@ -1,54 +1,51 @@
-"""Packs what fit.py needs for a machine with no network, into parts that each stay under 55 MiB.
+"""Packs what fit.py needs for a machine with no network, into parts of 50 MiB.
 
-    python weights/bundle.py WORK OUT
+    python weights/bundle.py OUT
 
-There, in an empty folder: `cat OUT/*.tar | tar -xi`, then `python fit.py .`
+There, in an empty folder: `cat OUT/part-* | tar -x`, then `python fit.py --data data --work .`
 """
 
+import io
 import json
 import sys
 import tarfile
 import tempfile
 from pathlib import Path
 
-import torch
-from transformers import AutoModel
-from water_teacher import TEACHER
+from corpus import DATA, write_video_frames
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file, save_file
+from teachers import DETR, DINO
 
 PART_BYTES = 50 * 2**20
 
 
-def bundle(work: Path, out: Path) -> None:
-    coco, files = json.loads((work / "corpus.json").read_text()), {}
-    for image in coco["images"]:
-        for key in image.keys() & {"file_name", "water"}:
-            path = Path(image[key])
-            image[key] = f"pictures/{image['id']}/{path.name}"
-            files[image[key]] = path
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "corpus.json").write_text(json.dumps(coco))
-        # transformers takes a folder of the model's name before the hub.
-        AutoModel.from_pretrained(TEACHER).to(torch.bfloat16).save_pretrained(Path(folder, TEACHER))
-        made = {str(path.relative_to(folder)): path for path in Path(folder).rglob("*") if path.is_file()}
-        made |= {path.name: path for path in work.glob("tutor.safetensors")}
-        _write_parts(made | files, out)
-
-
-def _write_parts(files: dict[str, Path], out: Path) -> None:
-    parts, room = [], 0
-    for name, path in files.items():
-        size = path.stat().st_size + 1024  # with its header and padding
-        if size > room:
-            parts.append({})
-            room = PART_BYTES
-        parts[-1][name] = path
-        room -= size
+def bundle(out: Path) -> None:
+    images = json.loads((DATA / "boxes/train.json").read_text())["images"]
+    names = ["boxes/train.json", "water/train", "unlabelled", *(f"boxes/{i['file_name']}" for i in images)]
+    packed = io.BytesIO()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        tarfile.open(fileobj=packed, mode="w", format=tarfile.GNU_FORMAT, dereference=True) as archive,
+    ):
+        write_video_frames(DATA, Path(folder, "frames"))
+        for teacher in (DETR, DINO):
+            _save_in_half(teacher, Path(folder, teacher))  # transformers takes a folder before the hub
+        archive.add(folder, ".")
+        for name in names:
+            archive.add(DATA / name, f"data/{name}")
     out.mkdir(parents=True, exist_ok=True)
-    for number, part in enumerate(parts, 1):
-        with tarfile.open(out / f"{number}.tar", "w", format=tarfile.GNU_FORMAT, dereference=True) as archive:
-            for name, path in part.items():
-                archive.add(path, name)
+    for number, start in enumerate(range(0, packed.tell(), PART_BYTES), 1):
+        (out / f"part-{number}").write_bytes(packed.getbuffer()[start : start + PART_BYTES])
+
+
+def _save_in_half(teacher: str, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    (folder / "config.json").write_bytes(Path(hf_hub_download(teacher, "config.json")).read_bytes())
+    weights = load_file(hf_hub_download(teacher, "model.safetensors"))
+    halved = {name: value.half() if value.ndim > 1 else value for name, value in weights.items()}
+    save_file(halved, folder / "model.safetensors", {"format": "pt"})
 
 
 if __name__ == "__main__":
-    bundle(*map(Path, sys.argv[1:]))
+    bundle(Path(sys.argv[1]))

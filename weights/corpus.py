@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from masthead import read_frames
+import masthead
 from masthead.geometry import boxes as box_ops
 
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 SURE, POSSIBLE = 0.95, 0.4  # the teacher's scores for a label, and for a region to ignore
 
 # For each source: how often it is drawn, and classes that it did not label but seldom or never shows.
@@ -39,13 +40,12 @@ OWN_BOAT_IN_VIEW = {"tampere"}
 CANALS = {"usvinland", "dasha"}  # where the teacher takes bridges and walls for boats
 
 
-def write_video_frames(data: Path, folder: Path) -> list[Path]:
+def write_video_frames(data: Path, folder: Path) -> None:
     """Of the videos without labels. Never `sea`, whose frames are a validation set."""
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for name in ("river", "distant-boat"):
-        for frame in islice(read_frames(data / "video" / f"{name}.mp4"), 0, None, 8):
+        for frame in islice(masthead.read_frames(data / "video" / f"{name}.mp4"), 0, None, 8):
             Image.fromarray(frame.image).save(folder / f"{name}_{frame.index}.webp", quality=95)
-    return sorted(folder.iterdir())
 
 
 def write_corpus(data: Path, teacher_labels: dict[Path, list[dict]], masks: Path, out: Path) -> None:

@@ -1,14 +1,16 @@
-"""Trains the tutor on a labelled corpus, then the built-in network on both. Running it again resumes.
-
-    python weights/fit.py WORK [--tutor-minutes N] [--minutes N]
-"""
+"""Labels the corpus, trains the tutor on it, then the built-in network on both. Running it again resumes."""
 
 import argparse
+import json
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+from box_teacher import label_pictures
+from corpus import DATA, write_corpus
 from safetensors.torch import load_file, save_file
 from tutor import TutorRecipe
+from water_teacher import label_water
 
 import masthead
 from masthead.cli.train import say_progress
@@ -21,10 +23,32 @@ from masthead.training.recipe import Recipe
 LONG_RUN = Recipe(whole_canvases=0.3, learning_rate=4e-3)
 
 
-def add_budgets(parser: argparse.ArgumentParser) -> None:
-    """The defaults made the built-in weights on one H100. Two CPU cores are about 100 times slower."""
+def parse_options(description: str) -> argparse.Namespace:
+    """The default minutes made the built-in weights on one H100."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--work", type=Path, default=Path("runs/weights"))
     parser.add_argument("--tutor-minutes", type=float, default=3)
     parser.add_argument("--minutes", type=float, default=18)
+    return parser.parse_args()
+
+
+def label_with_teachers(data: Path, work: Path) -> None:
+    """Leave corpus.json in `work`."""
+    coco = json.loads((data / "boxes/train.json").read_text())
+    boxes = defaultdict(list)
+    for annotation in coco["annotations"]:
+        boxes[annotation["image_id"]].append(annotation["bbox"])
+    # Every scene gets a mask, and every other portrait.
+    images = [
+        image for image in coco["images"] if not image["source"].startswith("rf_") or image["id"] % 2 == 0
+    ]
+    pictures = {data / "boxes" / image["file_name"]: boxes[image["id"]] for image in images}
+    with_masks, frames = sorted(data.glob("water/train/*.webp")), sorted(work.glob("frames/*.webp"))
+    label_water(with_masks[::6], pictures | {path: [] for path in frames}, work / "masks")
+    without_boxes = with_masks + sorted(data.glob("unlabelled/*.webp")) + frames
+    found = label_pictures(without_boxes, work / "teacher.jsonl")
+    write_corpus(data, found, work / "masks", work / "corpus.json")
 
 
 def fit_tutor(corpus: Dataset, work: Path, minutes: float) -> Network:
@@ -35,12 +59,16 @@ def fit_tutor(corpus: Dataset, work: Path, minutes: float) -> Network:
         job = Job(corpus, recipe, tutor, recipe.learning_rate, 60 * minutes, checkpoint, {}, 1, say_progress)
         make_fabric(None).launch(partial(run_job, job=job))
         average = read_average(checkpoint)
-        save_file({key: value.half() if value.ndim == 4 else value for key, value in average.items()}, weights)
+        save_file(
+            {key: value.half() if value.ndim == 4 else value for key, value in average.items()}, weights
+        )
     tutor.load_state_dict(load_file(weights))
     return tutor
 
 
-def fit(work: Path, tutor_minutes: float, minutes: float) -> Path:
+def fit(data: Path, work: Path, tutor_minutes: float, minutes: float) -> Path:
+    if not (work / "corpus.json").exists():
+        label_with_teachers(data.absolute(), work.absolute())
     corpus = masthead.read_dataset(work / "corpus.json")
     tutor = fit_tutor(corpus, work, tutor_minutes)
     return masthead.train(
@@ -49,7 +77,4 @@ def fit(work: Path, tutor_minutes: float, minutes: float) -> Path:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path)
-    add_budgets(parser)
-    print(fit(**vars(parser.parse_args())))
+    print(fit(**vars(parse_options(__doc__))))

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import torch
+from teachers import DINO, DINO_PATCH, MEAN, STD
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 from transformers import AutoModel
-from water_teacher import MEAN, PATCH, STD, TEACHER
 
 from masthead.networks.blocks import conv
 from masthead.networks.lookout import PlainBackbone
@@ -23,7 +23,7 @@ PIXELS_A_PATCH = 12  # of the input, which is magnified to suit
 
 @cache
 def _dino(device: torch.device) -> nn.Module:
-    return AutoModel.from_pretrained(TEACHER).to(device, torch.bfloat16).eval()
+    return AutoModel.from_pretrained(DINO).to(device, torch.bfloat16).eval()
 
 
 @torch.no_grad()
@@ -31,7 +31,7 @@ def _dino_features(images: Tensor) -> Tensor:
     """(B, layers * channels, rows, columns), of (B, 3, H, W) pixels from 0 to 1."""
     grid = [round(side / PIXELS_A_PATCH) for side in images.shape[2:]]
     mean, std = (torch.tensor(values).to(images.device)[:, None, None] for values in (MEAN, STD))
-    pixels = interpolate((images - mean) / std, [PATCH * side for side in grid], mode="bilinear")
+    pixels = interpolate((images - mean) / std, [DINO_PATCH * side for side in grid], mode="bilinear")
     dino = _dino(images.device)
     with torch.autocast(images.device.type, enabled=False):
         states = dino(pixels.bfloat16(), output_hidden_states=True).hidden_states

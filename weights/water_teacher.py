@@ -11,14 +11,11 @@ import numpy as np
 import torch
 from PIL import Image
 from rich.progress import track
+from teachers import DEVICE, DINO, DINO_PATCH, normalised
 from torch import nn
 from transformers import AutoModel
 
-from masthead.training.loop import cpu_has_bfloat16
-
-TEACHER = "facebook/dinov2-small"
-PATCH, CELLS_A_PATCH = 14, 4
-MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+CELLS_A_PATCH = 4
 
 
 def label_water(examples: list[Path], pictures: dict[Path, list[list[float]]], out: Path) -> None:
@@ -27,12 +24,12 @@ def label_water(examples: list[Path], pictures: dict[Path, list[list[float]]], o
     if not missing:
         return
     out.mkdir(exist_ok=True)
-    backbone = AutoModel.from_pretrained(TEACHER).eval()
+    backbone = AutoModel.from_pretrained(DINO, dtype=torch.float32).to(DEVICE).eval()
     probe = _fit_probe(backbone, examples)
     for path in track(missing, "Water teacher"):
         image = np.asarray(Image.open(path).convert("RGB"))
         with torch.no_grad():
-            water = probe(_features(backbone, image))[0, 0].sigmoid().numpy()
+            water = probe(_features(backbone, image))[0, 0].sigmoid().cpu().numpy()
         Image.fromarray(_to_mask(water, image, pictures[path])).save(out / f"{path.stem}.png")
 
 
@@ -41,11 +38,9 @@ def _features(backbone: nn.Module, image: np.ndarray) -> torch.Tensor:
     height, width = image.shape[:2]
     patches = 600 if width > 1000 else 220
     rows, columns = round((patches * height / width) ** 0.5), round((patches * width / height) ** 0.5)
-    resized = cv2.resize(image, (columns * PATCH, rows * PATCH), interpolation=cv2.INTER_AREA)
-    pixels = torch.from_numpy((resized.astype(np.float32) / 255 - MEAN) / STD).permute(2, 0, 1)
-    with torch.autocast("cpu", enabled=cpu_has_bfloat16()):
-        tokens = backbone(pixels[None]).last_hidden_state[0, 1:]
-    return tokens.float().T.reshape(1, -1, rows, columns)
+    resized = cv2.resize(image, (columns * DINO_PATCH, rows * DINO_PATCH), interpolation=cv2.INTER_AREA)
+    tokens = backbone(normalised(resized)).last_hidden_state[0, 1:]
+    return tokens.T.reshape(1, -1, rows, columns)
 
 
 def _fit_probe(backbone: nn.Module, examples: list[Path]) -> nn.Module:
@@ -66,10 +61,10 @@ def _fit_probe(backbone: nn.Module, examples: list[Path]) -> nn.Module:
             [side * CELLS_A_PATCH for side in features.shape[:1:-1]],
             interpolation=cv2.INTER_NEAREST_EXACT,
         )
-        pairs.append((features, torch.tensor(cells)[None, None]))
+        pairs.append((features, torch.tensor(cells, device=DEVICE)[None, None]))
     probe = nn.Sequential(
         nn.Dropout(0.2), nn.Conv2d(384, CELLS_A_PATCH**2, 1), nn.PixelShuffle(CELLS_A_PATCH)
-    )
+    ).to(DEVICE)
     optimizer = torch.optim.AdamW(probe.parameters(), 1e-3, weight_decay=0.5)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, total_iters=3000)
     for row in torch.randint(len(pairs), (3000,)):
