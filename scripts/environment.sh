@@ -7,7 +7,7 @@ use_environment() {
     shift
     if ! cmp -s "$root/pyproject.toml" "$folder/installed.toml"; then
         echo "Setting up $folder" >&2
-        "${PYTHON:-python3}" -m venv "$folder"
+        "${PYTHON:-python$(<"$root/.python-version")}" -m venv --clear "$folder"
         "$folder/bin/python" -m pip install --quiet "$@" >&2
         cp "$root/pyproject.toml" "$folder/installed.toml"
     fi
@@ -15,5 +15,5 @@ use_environment() {
 }
 
 use_development_environment() {
-    use_environment .venv-dev "torch==2.13.0" --editable "${root}[dev]"
+    use_environment .venv-dev --editable "${root}[dev]"
 }

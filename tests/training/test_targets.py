@@ -7,7 +7,6 @@ from samples import write_coco
 
 from masthead import read_dataset
 from masthead.training.augment.canvas import Canvases
-from masthead.training.augment.store import Store
 from masthead.training.augment.crop import crop
 from masthead.training.augment.cutouts import cut_out
 from masthead.training.augment.paste import Visibility, paste
@@ -34,7 +33,9 @@ def empty_sea():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_boxes_follow_their_objects_onto_the_canvas(dataset, seed):
-    canvas = Canvases(dataset, Recipe(weather=0, clutter=0), Store(dataset, 0)).draw(np.random.default_rng(seed))
+    canvas = Canvases(dataset, Recipe(weather=0, clutter=0), Store(dataset, 0)).draw(
+        np.random.default_rng(seed)
+    )
     assert len(canvas.boxes)
     for x1, y1, x2, y2 in canvas.boxes.round().astype(int):
         assert (canvas.image[y1:y2, x1:x2, 0] > 130).mean() > 0.6

@@ -62,7 +62,7 @@ def detect(
         raise typer.Exit(1)
 
 
-def _summarise(survey: "Survey", seconds: float) -> None:
+def _summarise(survey: Survey, seconds: float) -> None:
     rows = [
         (
             source,

@@ -42,7 +42,7 @@ def evaluate(
         print_evaluation(result)
 
 
-def print_evaluation(result: "Evaluation") -> None:
+def print_evaluation(result: Evaluation) -> None:
     def shown(value: float | None, scale: int = 100) -> str:
         return "-" if value is None else f"{scale * value:.1f}" if scale > 1 else f"{value:.2f}"
 

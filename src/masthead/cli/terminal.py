@@ -23,7 +23,7 @@ def complain(message: str) -> None:
     say(f"masthead: {message}")
 
 
-def say_notes(dataset: "Dataset") -> None:
+def say_notes(dataset: Dataset) -> None:
     for note, count in dataset.notes.items():
         say(f"{dataset.name}: {note}: {count}")
 

@@ -76,7 +76,7 @@ def train(
     say(f"The model is {result.model}, and its curves are beside it")
 
 
-def say_progress(record: "Record") -> None:
+def say_progress(record: Record) -> None:
     now = record.history[-1]
     losses = ", ".join(f"{name} {now[name]:.3f}" for name in ("class", "box", "water"))
     say(f"{now['minutes']:6.1f} min, step {record.steps}, losses: {losses}")

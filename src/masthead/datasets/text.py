@@ -2,14 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import yaml
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from masthead.errors import InputError
 
-Schema = TypeVar("Schema", bound=BaseModel)
 ClassName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 MAX_BYTES = 2**30
 
@@ -30,14 +29,14 @@ def read_text(path: Path, encoding: str | None) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def parse_json(path: Path, schema: type[Schema], encoding: str | None) -> Schema:
+def parse_json[Schema: BaseModel](path: Path, schema: type[Schema], encoding: str | None) -> Schema:
     try:
         return _validate(path, schema, json.loads(read_text(path, encoding)))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
-def parse_yaml(path: Path, schema: type[Schema], encoding: str | None) -> Schema:
+def parse_yaml[Schema: BaseModel](path: Path, schema: type[Schema], encoding: str | None) -> Schema:
     """Scalars load as text, so that a class named `no` or `007` keeps its name."""
     try:
         return _validate(path, schema, yaml.load(read_text(path, encoding), yaml.BaseLoader))
@@ -45,7 +44,7 @@ def parse_yaml(path: Path, schema: type[Schema], encoding: str | None) -> Schema
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
 
 
-def _validate(path: Path, schema: type[Schema], value: object) -> Schema:
+def _validate[Schema: BaseModel](path: Path, schema: type[Schema], value: object) -> Schema:
     if not isinstance(value, dict):
         raise InputError(f"{path}: expected the keys {', '.join(schema.model_fields)} at its top level")
     try:

@@ -38,7 +38,7 @@ class Survey:
     def expected_frames(self) -> int:
         return sum(expected_frames(source.path) for source in self._sources.values())
 
-    def run(self) -> Generator[dict[str, Any], None, None]:
+    def run(self) -> Generator[dict[str, Any]]:
         """One JSON-ready record for each frame."""
         with ExitStack() as stack:
             copies = self.out and stack.enter_context(AnnotatedCopies(self.out))

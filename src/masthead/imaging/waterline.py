@@ -16,7 +16,7 @@ def far_edge(water: np.ndarray) -> np.ndarray:
 
     NaN where a column has no water, or has it right up to the top.
     """
-    _, patches = cv2.connectedComponents((water > 0.5).astype(np.uint8), connectivity=4)
+    patches = cv2.connectedComponents((water > 0.5).astype(np.uint8), connectivity=4)[1].astype(np.intp)
     areas = np.bincount(patches.ravel()) * (np.arange(patches.max() + 1) > 0)
     wet = (areas > _MIN_PATCH * areas.max())[patches]
     rows, columns = wet.argmax(axis=0), np.arange(water.shape[1])

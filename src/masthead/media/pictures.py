@@ -49,7 +49,7 @@ def read_picture(path: str | Path) -> np.ndarray:
         return next(pages)[0]
 
 
-def read_pages(path: Path) -> Generator[tuple[np.ndarray, float | None], None, None]:
+def read_pages(path: Path) -> Generator[tuple[np.ndarray, float | None]]:
     """Each picture in the file, with the seconds that it lasts if it is part of an animation."""
     try:
         with open_picture(path) as picture:

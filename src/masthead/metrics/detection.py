@@ -113,7 +113,7 @@ def _coco_precisions(
 
 def _summarise(precisions: np.ndarray, objects: int, hits: int, false_alarms: int, pictures: int) -> Scores:
     def mean(values: np.ndarray) -> float | None:
-        return _ratio(values[values >= 0].sum(), (values >= 0).sum())
+        return _ratio(values[values >= 0].sum(), int((values >= 0).sum()))
 
     return Scores(
         objects=int(objects),

@@ -46,7 +46,7 @@ def read_record(path: Path) -> Record:
     try:
         with safe_open(path, "pt") as file:
             return Record.model_validate_json(file.metadata()["record"])
-    except (SafetensorError, KeyError, TypeError, ValueError):
+    except SafetensorError, KeyError, TypeError, ValueError:
         raise InputError(f"{path}: not a checkpoint of masthead; choose another --out") from None
 
 

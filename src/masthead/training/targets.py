@@ -1,7 +1,7 @@
 """What each cell of the network's output should say about a canvas."""
 
 from functools import cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,13 +10,12 @@ from masthead.geometry import boxes as box_ops
 from masthead.scene.labels import UNKNOWN_WATER, WATER
 from masthead.training.augment.tile import CELL, Tile
 
-Array = TypeVar("Array")
 _LENGTH_IN_CELLS = (3.5, 7.0)  # of the objects that a level answers for in full
 _LEVEL_FADE = 0.6  # octaves beyond that range over which its share falls to nothing
 _FULL_REACH, _NO_REACH = 0.5, 1.35  # distance from the centre, in cells or in quarters of the box
 
 
-class Example(NamedTuple, Generic[Array]):
+class Example[Array](NamedTuple):
     """One canvas and its targets, or a batch of them. Cells are ordered as in a Prediction."""
 
     image: Array  # (H, W, 3) uint8
