@@ -1,9 +1,7 @@
-import pytest
+import torch
 
-torch = pytest.importorskip("torch")
-
-from masthead.training.distill import distillation_losses, unexplained  # noqa: E402
-from masthead.training.recipe import Recipe  # noqa: E402
+from masthead.training.distill import distillation_losses, unexplained
+from masthead.training.recipe import Recipe
 
 
 def test_a_linear_mixture_is_explained_and_noise_is_not():
