@@ -132,11 +132,15 @@ class _OpenVino:
     def _compile_for(self, shape: Shape) -> Shape | None:
         """The key of the compiled graph that is to run this shape."""
         self._uses[shape] += 1
-        is_worth_it = self._uses[shape] >= self._REPEATS and len(self._compiled) <= self._MAX_SHAPES
+        # Once the free graph has gone, the other shapes of a video are fixed rather than bring it back.
+        repeats = self._REPEATS if None in self._compiled else self._REPEATS // 2
+        is_worth_it = self._uses[shape] >= repeats and len(self._compiled.keys() - {None}) < self._MAX_SHAPES
         key = shape if shape in self._compiled or (is_worth_it and None in self.input_shape) else None
         if key not in self._compiled:
             model = self._model.clone()
             if key:
+                self._compiled.pop(None, None)  # its buffers are large, and a video has no more use for it
+                self._idle_requests.pop(None, None)
                 model.reshape(list(key))
             self._compiled[key] = self._core.compile_model(model, "CPU", self._settings)
         return key
