@@ -20,5 +20,9 @@ def written_aside(path: Path, durable: bool = True) -> Iterator[Path]:
             with aside.open("r+b") as written:
                 os.fsync(written.fileno())
         aside.replace(path)
+    except OSError as error:
+        if aside.name in str(error.filename):  # the user knows nothing of the hidden file
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
     finally:
         aside.unlink(missing_ok=True)

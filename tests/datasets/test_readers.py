@@ -106,3 +106,26 @@ def test_a_class_list_in_another_encoding_names_the_option(tmp_path):
     with pytest.raises(InputError, match=r"data\.yaml: .*--encoding"):
         read_dataset(path)
     assert read_dataset(path, encoding="gbk").classes == ("船", "浮标")
+
+
+def test_a_pose_dataset_listed_from_its_root_gives_its_boxes(tmp_path):
+    for folder in ("images", "labels", "lists"):
+        (tmp_path / folder).mkdir()
+    Image.new("RGB", (100, 100)).save(tmp_path / "images/a.jfif")
+    (tmp_path / "labels/a.txt").write_text("0 .5 .5 .2 .2 .5 .5 .52 .52")
+    (tmp_path / "lists/train.txt").write_text("images/a.jfif")
+    (tmp_path / "data.yaml").write_text("train: lists/train.txt\nkpt_shape: [2, 2]\nnames: [boat]")
+    assert read_dataset(tmp_path).pictures[0].boxes.tolist() == [[40, 40, 60, 60]]
+
+
+@pytest.mark.parametrize(
+    ("ids", "box", "cause"), [((1, 1), [1, 1, 9, 9], "share an id"), ((1, 2), [0.1, 0.1, 0.5, 0.5], "pixels")]
+)
+def test_coco_that_would_be_misread_is_refused(tmp_path, ids, box, cause):
+    categories = [{"id": number, "name": name} for number, name in zip(ids, "ab", strict=True)]
+    annotations = [{"image_id": 1, "category_id": 1, "bbox": box}]
+    (tmp_path / "a.json").write_text(
+        json.dumps({"images": [], "annotations": annotations, "categories": categories})
+    )
+    with pytest.raises(InputError, match=cause):
+        read_dataset(tmp_path / "a.json")

@@ -81,3 +81,21 @@ def test_30000_candidates_are_capped_by_count_and_the_best_stays(tmp_path):
     )
     found = Detector(write_export(tmp_path / "busy.onnx", output, {}))(np.zeros((640, 640, 3), np.uint8))
     assert len(found) == 500 and found.scores[0] == pytest.approx(output[4].max())
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        np.vstack([[[270, 280, 370, 320, 0.8, 1]], table(299, [275, 280, 375, 320, 0.7, 1])]),
+        np.vstack(
+            [
+                [[320, 300, 100, 40, 0, 0.8], [322, 300, 100, 40, 0, 0.75]],
+                table(8398, [345, 300, 100, 40, 0, 0.7]),
+            ]
+        ).T,
+    ],
+    ids=["26 is not suppressed again", "v8 is suppressed at 0.7"],
+)
+def test_boxes_stay_as_the_export_gave_them(tmp_path, output):
+    found = Detector(write_export(tmp_path / "yolo.onnx", output, NAMES))(np.zeros((640, 640, 3), np.uint8))
+    assert len(found) == 2 and found.boxes[0].tolist() == [270, 280, 370, 320]

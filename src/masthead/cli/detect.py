@@ -1,6 +1,7 @@
 """masthead detect"""
 
 import json
+import signal
 import time
 from contextlib import closing
 from pathlib import Path
@@ -21,7 +22,11 @@ _MAX_ROWS = 40
 def detect(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="PATH...", help="Pictures, folders or videos. With none, a simulated clip."),
+        typer.Argument(
+            metavar="PATH...",
+            readable=False,
+            help="Pictures, folders or videos. With none, a simulated clip.",
+        ),
     ] = None,
     fast: options.Fast = False,
     min_score: options.MinScore = None,
@@ -41,6 +46,7 @@ def detect(
     from masthead.detection.detector import Detector
     from masthead.detection.survey import Survey
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a stopped service keeps its frames too
     began = time.monotonic()
     detector = Detector(model, fast=fast, min_score=min_score, runtime=runtime)
     out = out or (None if as_json else _DEFAULT_OUT)

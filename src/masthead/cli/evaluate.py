@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from masthead.cli import options
-from masthead.cli.terminal import Progress, print_table, say_notes
+from masthead.cli.terminal import Progress, print_table, say, say_notes
 
 if TYPE_CHECKING:
     from masthead.detection.evaluation import Evaluation
@@ -35,6 +35,8 @@ def evaluate(
     detector = Detector(model, fast=fast, min_score=min_score, runtime=runtime)
     with Progress(len(dataset.pictures), "pictures") as progress:
         result = evaluation.evaluate(dataset, detector, progress.advance)
+    if unknown := [name for name in dataset.classes if name not in detector.card.classes]:
+        say(f"The model has no class of exactly these names, so they score 0: {', '.join(unknown)}")
     if as_json:
         fields = asdict(result)
         print(json.dumps(fields.pop("overall") | fields))

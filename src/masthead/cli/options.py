@@ -10,7 +10,9 @@ Encoding = Annotated[
     str | None, typer.Option(help="Of the label files, if not UTF-8: gbk, cp1252, utf-16...")
 ]
 Fast = Annotated[bool, typer.Option("--fast", help="One pass, with no closer look along the waterline.")]
-MinScore = Annotated[float | None, typer.Option(help="From 0 to 1. By default the model's own threshold.")]
+MinScore = Annotated[
+    float | None, typer.Option(help="Above 0, up to 1. By default the model's own threshold.")
+]
 Model = Annotated[
     Path | None, typer.Option(help="An ONNX file from `masthead train`, or a YOLOv5, v8 or 26 export.")
 ]

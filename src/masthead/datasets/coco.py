@@ -48,6 +48,10 @@ def read_coco(path: Path, encoding: str | None = None) -> Dataset:
     file = parse_json(path, _File, encoding)
     classes = tuple(dict.fromkeys(category.name for category in file.categories))
     class_ids = {category.id: classes.index(category.name) for category in file.categories}
+    if any(classes[class_ids[category.id]] != category.name for category in file.categories):
+        raise InputError(f"{path}: two categories share an id")
+    if file.annotations and all(max(annotation.bbox) <= 1 for annotation in file.annotations):
+        raise InputError(f"{path}: its boxes are shares of the picture, and COCO's are in pixels")
     image_ids = {image.id for image in file.images}
     if len(image_ids) < len(file.images):
         raise InputError(f"{path}: two images share an id")

@@ -50,5 +50,7 @@ def _validate[Schema: BaseModel](path: Path, schema: type[Schema], value: object
     try:
         return schema.model_validate(value)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        # Of the forms that a field may take, the one that got furthest is the one that was meant.
+        fault = max(error.errors()[:2], key=lambda fault: len(fault["loc"]))
+        place = ".".join(str(step) for step in fault["loc"] if "[" not in str(step))
+        raise InputError(f"{path}: {place}: {fault['msg']}") from None

@@ -29,6 +29,7 @@ class _File(BaseModel):
     train: str | list[str] = ""
     val: str | list[str] = ""
     test: str | list[str] = ""
+    kpt_shape: list[str] = []  # of a pose dataset, whose rows have keypoints after the box
 
 
 def read_yolo(path: Path, split: Split, encoding: str | None = None) -> Dataset:
@@ -43,9 +44,9 @@ def read_yolo(path: Path, split: Split, encoding: str | None = None) -> Dataset:
     notes: Counter[str] = Counter()
     pictures = []
     for entry in [entries] if isinstance(entries, str) else entries:
-        for picture_path in _pictures_of(_locate(path, file.path, entry), encoding):
+        for picture_path in _pictures_of(path, file.path, entry, encoding):
             width, height = picture_size(picture_path)
-            rows = _read_labels(_label_path(picture_path), class_ids, encoding, notes)
+            rows = _read_labels(_label_path(picture_path), class_ids, bool(file.kpt_shape), encoding, notes)
             picture = LabelledPicture(
                 picture_path,
                 width,
@@ -72,12 +73,16 @@ def _locate(yaml_path: Path, root: str, entry: str) -> Path:
     raise InputError(f"{yaml_path}: cannot find {entry}")
 
 
-def _pictures_of(place: Path, encoding: str | None) -> list[Path]:
-    """Those in a folder, or listed in a text file."""
+def _pictures_of(yaml_path: Path, root: str, entry: str, encoding: str | None) -> list[Path]:
+    """Those in a folder, or listed in a text file from its own folder or from the dataset's."""
+    place = _locate(yaml_path, root, entry)
     if place.is_dir():
         return [path for path in visible_files(place) if path.suffix.lower() in PICTURE_SUFFIXES]
     lines = map(str.strip, read_text(place, encoding).splitlines())
-    return [place.parent / PureWindowsPath(line).as_posix() for line in lines if line]
+    names = (PureWindowsPath(line).as_posix() for line in lines if line)
+    return [
+        near if (near := place.parent / name).exists() else _locate(yaml_path, root, name) for name in names
+    ]
 
 
 def _label_path(picture: Path) -> Path | None:
@@ -89,7 +94,7 @@ def _label_path(picture: Path) -> Path | None:
 
 
 def _read_labels(
-    path: Path | None, class_ids: dict[int, int], encoding: str | None, notes: Counter[str]
+    path: Path | None, class_ids: dict[int, int], is_pose: bool, encoding: str | None, notes: Counter[str]
 ) -> np.ndarray:
     """(N, 5): the class, and the box's corners as shares of the picture."""
     if path is None:
@@ -99,7 +104,7 @@ def _read_labels(
     for number, line in enumerate(read_text(path, encoding).splitlines(), 1):
         if fields := line.partition("#")[0].split():
             try:
-                rows.append(_parse_row(fields, class_ids))
+                rows.append(_parse_row(fields[:5] if is_pose else fields, class_ids))
             except ValueError as error:
                 raise InputError(f"{path}, line {number}: {error}, in {line.strip()[:80]!r}") from None
     if not rows:

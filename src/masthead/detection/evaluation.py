@@ -24,13 +24,18 @@ class Evaluation:
     water_iou: float | None  # over the pictures that have a mask
 
 
-def evaluate(dataset: Dataset, detector: Detector, advance: Callable[[], None] = lambda: None) -> Evaluation:
-    """Classes match by name. `advance` is called after each picture."""
-    if not set(dataset.classes) & set(detector.card.classes):
+def refuse_strangers(dataset: Dataset, classes: tuple[str, ...]) -> None:
+    """A model of `classes` cannot be scored on data that has none of them."""
+    if not set(dataset.classes) & set(classes):
         raise InputError(
             f"{dataset.name}: none of its classes ({', '.join(dataset.classes[:8])}) is among"
-            f" the model's ({', '.join(detector.card.classes[:8])}); they match by name"
+            f" the model's ({', '.join(classes[:8])}); they match by name"
         )
+
+
+def evaluate(dataset: Dataset, detector: Detector, advance: Callable[[], None] = lambda: None) -> Evaluation:
+    """Classes match by name. `advance` is called after each picture."""
+    refuse_strangers(dataset, detector.card.classes)
     eager = copy.copy(detector)
     eager.min_score = min(AP_FLOOR, detector.min_score)
     frames = (Frame(read_picture(picture.path), str(picture.path)) for picture in dataset.pictures)

@@ -28,6 +28,7 @@ class Model:
     """A model in masthead's own format."""
 
     is_ours = True  # only then are there closer looks, and doubts: a YOLO export answers as it does elsewhere
+    max_iou = 0.45  # between two boxes of a class that both survive suppression
     max_distortion = 1.15  # of the aspect ratio, by which a picture may fill the input
     padding: int | None = None  # the grey around a picture; None repeats its edge
     fixed_size: tuple[int, int] | None = None  # width and height, where the graph allows no other
@@ -47,7 +48,9 @@ class YoloModel(Model):
 
     def __init__(self, session: Session) -> None:
         metadata, shape = session.metadata, session.input_shape
-        if len(shape) != 4 or shape[1] not in (3, None) or metadata.get("task", "detect") != "detect":
+        if (task := metadata.get("task", "detect")) != "detect":
+            raise ValueError(f"an export for the task {task!r}, where a YOLO detector is needed")
+        if len(shape) != 4 or shape[1] not in (3, None):
             raise ValueError("neither a masthead model nor a YOLO detector")
         self._session, self._batch = session, shape[0] or 1
         height, width = ast.literal_eval(metadata.get("imgsz", "[640, 640]"))
@@ -59,6 +62,7 @@ class YoloModel(Model):
         self._is_transposed = sample.shape[0] < sample.shape[1]  # v8 has a column for each cell
         cell_count = sum((width // stride) * (height // stride) for stride in (8, 16, 32))
         self._is_final = not self._is_transposed and sample.shape[1] == 6 and len(sample) < 3 * cell_count
+        self.max_iou = 1.0 if self._is_final else 0.7 if self._is_transposed else 0.45  # each family's own
         names = ast.literal_eval(metadata.get("names", "[]"))
         if not names:
             if self._is_final:

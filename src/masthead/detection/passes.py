@@ -16,7 +16,6 @@ from masthead.scene import Detections
 
 MAX_CANDIDATES = 1500  # boxes of one pass that reach suppression
 MAX_DETECTIONS = 500  # of one pass, and in one picture
-_MAX_IOU = 0.45
 
 
 class Look(NamedTuple):
@@ -72,8 +71,11 @@ def _best_boxes(model: Model, output: Output, floor: float) -> Detections:
         candidates = candidates[np.argsort(-output.scores.flat[candidates], kind="stable")[:MAX_CANDIDATES]]
     cells, class_ids = np.divmod(candidates, output.scores.shape[1])
     boxes, scores = output.boxes[cells], output.scores[cells, class_ids]
-    kept, groups = suppress(boxes, scores, class_ids, _MAX_IOU)
-    boxes = group_means(boxes, np.maximum(scores - scores[kept][groups] / 2, 0), groups)
+    kept, groups = suppress(boxes, scores, class_ids, model.max_iou)
+    if model.is_ours:
+        boxes = group_means(boxes, np.maximum(scores - scores[kept][groups] / 2, 0), groups)
+    else:
+        boxes = boxes[kept]
     return Detections(boxes, scores[kept], class_ids[kept], model.card.classes)[:MAX_DETECTIONS]
 
 

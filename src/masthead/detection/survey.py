@@ -33,7 +33,7 @@ class Survey:
         self.out, self.failures = out, 0
         self.tallies: dict[str, Tally] = {}
         self._paths, self._detector, self._on_error = paths, detector, on_error
-        self._sources = {str(source.path): source for source in find_sources(paths)}
+        self._sources = {str(source.path): source for source in find_sources(paths, self._fail)}
 
     def expected_frames(self) -> int:
         return sum(expected_frames(source.path) for source in self._sources.values())
@@ -58,5 +58,8 @@ class Survey:
                 yield from read_frames(source.path)
             except InputError as error:
                 if source.is_expected or not isinstance(error, NotMediaError):
-                    self.failures += 1
-                    self._on_error(error)
+                    self._fail(error)
+
+    def _fail(self, error: InputError) -> None:
+        self.failures += 1
+        self._on_error(error)

@@ -1,6 +1,7 @@
 """The folder of annotated copies that a detection run leaves."""
 
 import json
+import os
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,6 +16,7 @@ from masthead.media.sources import OUTPUT_MARK
 from masthead.scene import Detections, Frame
 
 _MAX_JPEG_SIDE = 65_500
+_MAX_STEM_BYTES = 220  # leaves room for the marks within the 255 of a file name
 
 
 class AnnotatedCopies(ExitStack):
@@ -24,6 +26,7 @@ class AnnotatedCopies(ExitStack):
         super().__init__()
         self._folder = folder
         self._uses: Counter[str] = Counter()
+        self._had_copy = False
 
     def add(self, name: Path, frame: Frame, found: Detections) -> None:
         """Frames of one source come together and in order. `name` is its path inside the folder."""
@@ -38,12 +41,13 @@ class AnnotatedCopies(ExitStack):
 
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
         """An interrupted video keeps its frames so far. After any other failure, the earlier copy stays."""
-        was_interrupted = kind in (KeyboardInterrupt, GeneratorExit)
+        was_interrupted = kind is KeyboardInterrupt or (kind is GeneratorExit and not self._had_copy)
         super().__exit__(*((None, None, None) if was_interrupted else (kind, error, traceback)))
 
     def _begin(self, name: Path, frame: Frame) -> None:
         self.close()
-        self._stem = self._free_stem(name)
+        self._stem = self._free_stem(name, frame.source)
+        self._had_copy = self._path(".jsonl").exists()
         aside = self.enter_context(written_aside(self._path(".jsonl"), durable=False))
         self._records = self.enter_context(aside.open("w"))
         if frame.time is not None:
@@ -61,11 +65,21 @@ class AnnotatedCopies(ExitStack):
     def _path(self, suffix: str, page: str = "") -> Path:
         return self._folder / f"{self._stem}{page}{OUTPUT_MARK}{suffix}"
 
-    def _free_stem(self, name: Path) -> str:
-        """Number the names that would collide within this run, on a disk that ignores case too."""
-        stem = str(name.with_name(name.stem))
-        while uses := self._uses[stem.casefold()]:
-            self._uses[stem.casefold()] += 1
-            stem = f"{stem}-{uses + 1}"
+    def _free_stem(self, name: Path, source: str) -> str:
+        """Number a name that another source has taken, now or earlier, on a disk that ignores case too."""
+        short = os.fsencode(name.stem)[:_MAX_STEM_BYTES]
+        first = stem = str(
+            name.with_name(name.stem if len(short) < _MAX_STEM_BYTES else short.decode(errors="ignore"))
+        )
+        while self._uses[stem.casefold()] or self._is_of_another(stem, source):
+            self._uses[first.casefold()] = number = max(1, self._uses[first.casefold()]) + 1
+            stem = f"{first}-{number}"
         self._uses[stem.casefold()] = 1
         return stem
+
+    def _is_of_another(self, stem: str, source: str) -> bool:
+        try:
+            with (self._folder / f"{stem}{OUTPUT_MARK}.jsonl").open() as records:
+                return os.path.realpath(json.loads(records.readline())["source"]) != os.path.realpath(source)
+        except OSError, ValueError, KeyError, TypeError:
+            return False

@@ -1,5 +1,7 @@
 """Detections drawn on their picture."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -20,10 +22,11 @@ def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
     for box, colour in zip(boxes, colours, strict=True):
         cv2.rectangle(canvas, box[:2], box[2:], colour, line)
 
-    font, labels = cv2.FontFace("uni"), found.labels  # it has the letters of most scripts
+    font = cv2.FontFace("uni")
     taken: list[tuple[int, int, int, int]] = []
     for row in np.argsort(-found.scores):
-        text = f"{labels[row]} {found.scores[row]:.2f}"
+        label = found.classes[found.class_ids[row]]
+        text = f"{label if _can_spell(label) else f'class {found.class_ids[row]}'} {found.scores[row]:.2f}"
         w, h = cv2.getTextSize((0, 0), text, (0, 0), font, text_size)[2] + 4, text_size + 3
         x = max(0, min(boxes[row, 0], width - w))
         for y in (max(0, boxes[row, 1] - h), boxes[row, 3]):
@@ -33,3 +36,15 @@ def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
                 cv2.putText(canvas, text, (x + 2, y + text_size - 1), (0, 0, 0), font, text_size)
                 break
     return canvas
+
+
+@lru_cache(maxsize=1024)
+def _can_spell(label: str) -> bool:
+    """OpenCV draws a question mark for a letter that its font lacks, as it does Chinese."""
+
+    def drawn(letter: str) -> bytes:
+        sheet = np.zeros((24, 24, 3), np.uint8)
+        cv2.putText(sheet, letter, (2, 18), (255, 255, 255), cv2.FontFace("uni"), 16)
+        return sheet.tobytes()
+
+    return all(letter.isascii() or drawn(letter) != drawn("?") for letter in label)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -14,6 +15,7 @@ from masthead.errors import InputError, NotMediaError
 from masthead.media.depth import to_eight_bits
 
 MAX_PIXELS = 170_000_000  # just inside Pillow's own limit
+_PAGES_AT_ONCE = 16
 _ANIMATED = {"AVIF", "GIF", "PNG", "TIFF", "WEBP"}  # a JPEG's further pictures are only previews
 _DEEP_MODES = ("I", "F")  # how the names of Pillow's 16-bit, 32-bit and float modes begin
 _ONLY_RECOGNISED = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}  # Pillow does not decode these itself
@@ -54,8 +56,8 @@ def read_pages(path: Path) -> Generator[tuple[np.ndarray, float | None]]:
     try:
         with open_picture(path) as picture:
             is_sequence = picture.format in _ANIMATED and getattr(picture, "is_animated", False)
-            if not is_sequence and _is_deep_colour(picture):
-                yield _read_deep(path), None
+            if _is_deep_colour(picture) and (picture.format == "TIFF" or not is_sequence):
+                yield from _read_deep(path)
                 return
             for _ in ImageSequence.Iterator(picture) if is_sequence else [picture]:
                 image, milliseconds = _to_rgb(picture), picture.info.get("duration")
@@ -63,18 +65,24 @@ def read_pages(path: Path) -> Generator[tuple[np.ndarray, float | None]]:
     except NotMediaError:
         if path.suffix.lower() not in (".tif", ".tiff") or not path.stat().st_size:
             raise
-        yield _read_deep(path), None
+        yield from _read_deep(path)
 
 
-def _read_deep(path: Path) -> np.ndarray:
+def _read_deep(path: Path) -> Iterator[tuple[np.ndarray, None]]:
     """OpenCV reads what thermal cameras write and Pillow cannot: 64-bit floats, and 16 bits in colour."""
-    try:
-        deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
-    except cv2.error:
-        deep = None
-    if deep is None:
-        raise InputError(f"{path}: damaged, or not a picture")
-    return cv2.cvtColor(to_eight_bits(deep), cv2.COLOR_BGR2RGB if deep.ndim == 3 else cv2.COLOR_GRAY2RGB)
+    content, flags = np.memmap(path, np.uint8, "r"), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+    for first in count(step=_PAGES_AT_ONCE):
+        try:
+            _, pages = cv2.imdecodemulti(content, flags, None, (first, first + _PAGES_AT_ONCE))
+        except cv2.error:
+            pages = ()
+        if not pages and not first:
+            raise InputError(f"{path}: damaged, or not a picture")
+        for page in pages:
+            to_rgb = cv2.COLOR_BGR2RGB if page.ndim == 3 else cv2.COLOR_GRAY2RGB
+            yield cv2.cvtColor(to_eight_bits(page), to_rgb), None
+        if len(pages) < _PAGES_AT_ONCE:
+            return
 
 
 def _to_rgb(picture: Image.Image) -> np.ndarray:

@@ -1,7 +1,7 @@
 """From the paths that a user gives to files, and from a file to frames."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +12,18 @@ from masthead.scene import Frame
 OUTPUT_MARK = ".detected"  # in the names of annotated copies, which a later look at their folder passes over
 
 # A file in a folder is tried whatever its suffix. With one of these, failing is an error.
-PICTURE_SUFFIXES = {".avif", ".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
-_VIDEO_SUFFIXES = {".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".webm", ".wmv"}
-_SYSTEM_FOLDERS = {"$RECYCLE.BIN", "System Volume Information", "__MACOSX", "@eaDir"}
+PICTURE_SUFFIXES = {
+    *(".avif", ".bmp", ".gif", ".heic", ".jfif", ".jp2", ".jpeg", ".jpg", ".mpo"),
+    *(".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"),
+}
+_MOTION_JPEG = {".mjpeg", ".mjpg"}  # by content alone, one is a photograph with previews appended
+_VIDEO_SUFFIXES = _MOTION_JPEG | {
+    *(".3gp", ".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4"),
+    *(".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"),
+}
+_SYSTEM_FOLDERS = {"$RECYCLE.BIN", "System Volume Information", "__MACOSX", "@eaDir", "lost+found"}
+
+type OnError = Callable[[InputError], None]
 
 
 @dataclass(frozen=True)
@@ -24,23 +33,36 @@ class Source:
     is_expected: bool = True  # False for a file in a folder that may well be no media at all
 
 
-def find_sources(paths: Iterable[Path]) -> list[Source]:
+def find_sources(paths: Iterable[Path], on_error: OnError) -> list[Source]:
     """Each file once: those given, and the visible ones in and below the folders, by name."""
     sources: dict[str, Source] = {}
     for path in paths:
-        for source in _in_folder(path) if path.is_dir() else [Source(path, Path(path.name))]:
+        for source in _in_folder(path, on_error) if path.is_dir() else [Source(path, Path(path.name))]:
             sources.setdefault(os.path.normpath(source.path.absolute()), source)
     return list(sources.values())
 
 
-def visible_files(folder: Path) -> Iterator[Path]:
-    for root, folders, files in os.walk(folder):
+def visible_files(folder: Path, on_error: OnError | None = None) -> Iterator[Path]:
+    """Links are followed, to each folder once. One that cannot be read goes to `on_error`, or raises."""
+
+    def fail(cause: OSError) -> None:
+        error = InputError(f"{cause.filename}: {cause.strerror}")
+        if not on_error:
+            raise error from None
+        on_error(error)
+
+    visited = set()
+    for root, folders, files in os.walk(folder, onerror=fail, followlinks=True):
+        if (place := os.path.realpath(root)) in visited:
+            folders.clear()
+            continue
+        visited.add(place)
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _SYSTEM_FOLDERS)
         yield from (Path(root, name) for name in sorted(files) if name[0] != ".")
 
 
-def _in_folder(folder: Path) -> Iterator[Source]:
-    for path in visible_files(folder):
+def _in_folder(folder: Path, on_error: OnError) -> Iterator[Source]:
+    for path in visible_files(folder, on_error):
         if path.is_file() and not path.stem.endswith(OUTPUT_MARK):
             yield Source(
                 path, path.relative_to(folder), path.suffix.lower() in PICTURE_SUFFIXES | _VIDEO_SUFFIXES
@@ -61,14 +83,18 @@ def expected_frames(path: Path) -> int:
 
 def read_frames(path: str | Path) -> Iterator[Frame]:
     """The frames of a picture or a video, whatever its suffix."""
-    try:
-        yield from _read_with_pillow(path)
-    except NotMediaError:
-        if not Path(path).stat().st_size:
-            raise
-        from masthead.media.video import read_video  # loading FFmpeg would slow a run on stills
+    if Path(path).is_fifo():
+        raise InputError(f"{path}: a pipe cannot be read; save it to a file")
+    if Path(path).suffix.lower() not in _MOTION_JPEG or not Path(path).is_file():
+        try:
+            yield from _read_with_pillow(path)
+            return
+        except NotMediaError:
+            if not Path(path).stat().st_size:
+                raise
+    from masthead.media.video import read_video  # loading FFmpeg would slow a run on stills
 
-        yield from read_video(path)
+    yield from read_video(path)
 
 
 def _read_with_pillow(path: str | Path) -> Iterator[Frame]:

@@ -18,6 +18,8 @@ from masthead.scene import Frame
 
 _TEXT_ART = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg will play a text file as one of these
 _PLAYLISTS = {"concat", "hls", "dash"}
+_RESTART = 1.0  # seconds: a clock that jumps back further has started again, as where recordings are joined
+_SHORTFALL = 0.5  # seconds by which a whole file may end before its declared duration
 
 
 @contextmanager
@@ -59,15 +61,21 @@ def read_video(path: str | Path) -> Iterator[Frame]:
             if decoded.time is None:
                 time += period
             else:
-                origin = decoded.time - time - period if origin is None else origin
+                if origin is None or decoded.time - origin < time - _RESTART:
+                    origin = decoded.time - time - period
                 time = max(0.0, decoded.time - origin)
             yield Frame(_upright_rgb(decoded, reformatter), str(path), index, time)
 
 
 def _decode(container: InputContainer, stream: av.VideoStream, path: str | Path) -> Iterator[av.VideoFrame]:
     packets = frames = damaged = 0
+    is_matroska, end = "matroska" in container.format.name, 0.0
     try:
-        for packet in container.demux(stream):
+        for packet in container.demux() if is_matroska else container.demux(stream):
+            if packet.pts is not None and packet.time_base:
+                end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+            if packet.stream is not stream:
+                continue
             packets += packet.size > 0
             damaged += packet.is_corrupt
             try:
@@ -78,8 +86,9 @@ def _decode(container: InputContainer, stream: av.VideoStream, path: str | Path)
                 damaged += 1
     except av.FFmpegError:
         damaged += 1
-    # Only MP4 and its kin count their packets exactly.
+    # MP4 and its kin count their packets exactly. Matroska states when its last stream ends.
     is_cut_short = "mp4" in container.format.name and packets < len(stream.index_entries)
+    is_cut_short |= is_matroska and end + _SHORTFALL < (container.duration or 0) / av.time_base
     if damaged or is_cut_short or not frames:
         raise InputError(f"{path}: damaged or cut short; {frames} frames could be read")
 

@@ -12,7 +12,7 @@ import torch
 
 from masthead.detection.card import Card
 from masthead.detection.detector import Detector
-from masthead.detection.evaluation import Evaluation, evaluate
+from masthead.detection.evaluation import Evaluation, evaluate, refuse_strangers
 from masthead.detection.models import BUILT_IN_FLOAT
 from masthead.errors import InputError
 from masthead.networks.export import to_onnx
@@ -56,8 +56,10 @@ def train(
         raise InputError(f"the minutes to train for must be above 0, not {minutes}")
     if not any((~picture.crowd).any() for picture in dataset.pictures):
         raise InputError(f"{dataset.name}: it holds no boxes to learn from")
-    start_name = "scratch" if start is None else Path(start).name
-    identity = {"data": _fingerprint(dataset), "recipe": recipe.name, "start": start_name}
+    if validation:
+        refuse_strangers(validation, dataset.classes)
+    elder = None if start is None else Detector(start, fast=True, min_score=1)
+    identity = {"data": _fingerprint(dataset), "recipe": recipe.name, "start": _start_name(start)}
     checkpoint, model_path = out / "checkpoint.safetensors", out / "model.onnx"
     _refuse_to_overwrite(checkpoint, model_path, identity)
 
@@ -65,8 +67,7 @@ def train(
     network = recipe.network(len(dataset.classes))
     provenance: dict[str, object] = {"data": Path(dataset.name).name, "pictures": len(dataset.pictures)}
     provenance["sources"] = Counter(picture.source for picture in dataset.pictures if picture.source)
-    if start is not None:
-        elder = Detector(start, fast=True, min_score=1)
+    if start is not None and elder:
         load_start(network, dataset.classes, Path(start), elder.card)
         provenance["started_from"] = elder.card.provenance
         if elder.card.sees_water and not has_water(dataset):
@@ -96,6 +97,13 @@ def train(
         scores = {"ap50": evaluation.overall.ap50, "ap": evaluation.overall.ap}
         write_model(model, card.model_copy(update={"scores": scores}), model_path)
     return Trained(model_path, evaluation)
+
+
+def _start_name(start: str | Path | None) -> str:
+    """By content, since every run's file is called model.onnx. The built-in one may change in an upgrade."""
+    if start is None or start == BUILT_IN_FLOAT:
+        return "built-in" if start else "scratch"
+    return hashlib.sha256(Path(start).read_bytes()).hexdigest()
 
 
 def _fingerprint(dataset: Dataset) -> str:
