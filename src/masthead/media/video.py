@@ -19,7 +19,7 @@ from masthead.scene import Frame
 _TEXT_ART = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg will play a text file as one of these
 _PLAYLISTS = {"concat", "hls", "dash"}
 _RESTART = 1.0  # seconds: a clock that jumps back further has started again, as where recordings are joined
-_SHORTFALL = 0.5  # seconds by which a whole file may end before its declared duration
+_SHORTFALL = 0.25  # seconds by which a whole file may end before its declared duration
 
 
 @contextmanager
