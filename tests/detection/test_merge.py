@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from samples import detections, random_boxes
 
-from masthead.detection.doubts import doubt_ashore, doubt_repeats
+from masthead.detection.doubts import doubt_repeats
 from masthead.detection.merge import merge
 from masthead.detection.passes import Look
 from masthead.detection.strip import Strip
@@ -47,12 +47,3 @@ def test_a_wheelhouse_is_doubted_and_a_dinghy_in_front_is_not():
     dinghy, crew = [700, 470, 780, 508, 0.5, 0], [900, 420, 915, 460, 0.5, 2]
     scores = doubt_repeats(detections(barge, wheelhouse, dinghy, crew)).scores
     assert scores[[0, 2, 3]] == pytest.approx([0.9, 0.5, 0.5]) and scores[1] < 0.4
-
-
-def test_only_what_floats_is_doubted_ashore():
-    water = np.repeat([0.0, 1.0], 200).reshape(20, 20)
-    found = detections(
-        [10, 10, 30, 20, 0.8, 0], [10, 70, 30, 80, 0.8, 0], [50, 10, 55, 20, 0.8, 2], water=water
-    )
-    house, boat, walker = doubt_ashore(found, ("vessel",), 100, 100).scores
-    assert house < boat == walker == pytest.approx(0.8)

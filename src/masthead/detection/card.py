@@ -20,7 +20,6 @@ class Card(BaseModel, frozen=True):
     max_gain: float = 1.0  # of the contrast stretch
 
     sees_water: bool = False
-    afloat: tuple[str, ...] = ()  # classes that are doubted where no water is near
     min_score: float = 0.35  # the default threshold
     recipe: str | None = None
     provenance: dict[str, Any] = {}

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from masthead.detection.card import Card
-from masthead.detection.doubts import doubt_ashore, doubt_repeats
+from masthead.detection.doubts import doubt_repeats
 from masthead.detection.merge import merge
 from masthead.detection.models import Model, load_model
 from masthead.detection.passes import MAX_DETECTIONS, Look, look_at_strip, look_at_whole, overview_scale
@@ -67,7 +67,6 @@ class Detector:
             looks += _look_closer(model, image, looks[0], floor)
         found = merge(looks, height)
         if model.is_ours:
-            found = doubt_ashore(found, self.card.afloat, width, height)
             found = doubt_repeats(found[found.scores >= self.min_score])
         order = np.argsort(-found.scores, kind="stable")
         return found[order[found.scores[order] >= self.min_score][:MAX_DETECTIONS]]

@@ -1,39 +1,27 @@
-"""Lowering the scores of boxes that their surroundings speak against."""
+"""Lowering the scores of boxes that repeat a surer one."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from masthead.geometry import boxes as box_ops
-from masthead.imaging.waterline import water_near
 from masthead.scene import Detections
 
-_ASHORE, _PART, _GROUP, _NAMESAKE = 0.2, 0.7, 0.7, 0.5  # the most that each doubt takes from a score
+_PART, _NAMESAKE = 0.5, 0.5  # the most that each doubt takes from a score
 _NESTED = 0.7  # the share of a box that lies in another
 _LOWER = 0.05  # of a box's height
 _SAME_PLACE = 0.5  # IoU
 
 
-def doubt_ashore(found: Detections, afloat: tuple[str, ...], width: int, height: int) -> Detections:
-    """An object of an `afloat` class with no water near it is often a building or a car."""
-    if found.water is None:
-        return found
-    dry = 1 - water_near(found.water, found.boxes / ([width, height] * 2))
-    floats = np.array([name in afloat for name in found.classes])[found.class_ids]
-    return replace(found, scores=found.scores * (1 - _ASHORE * floats * dry))
-
-
 def doubt_repeats(found: Detections) -> Detections:
-    """A box is often a part of a surer one, a group around it, or the same object under another name."""
+    """A box is often a part of a surer one, or the same object under another name."""
     if len(found) < 2:
         return found
     lead = np.maximum(1 - found.scores[:, None] / found.scores, 0)  # of each column over each row
     is_alike = found.class_ids[:, None] == found.class_ids
     is_part = _is_part(found.boxes)
     is_namesake = ~is_alike & (lead > 0) & (box_ops.iou(found.boxes, found.boxes) > _SAME_PLACE)
-    doubt = (
-        np.sqrt(lead) * is_alike * np.maximum(_PART * is_part, _GROUP * is_part.T) + _NAMESAKE * is_namesake
-    )
+    doubt = np.sqrt(lead) * is_alike * _PART * is_part + _NAMESAKE * is_namesake
     return replace(found, scores=found.scores * (1 - doubt.max(axis=1).astype(np.float32)))
 
 

@@ -14,8 +14,8 @@ from masthead.scene import Detections
 
 _SAME_OBJECT = 0.5  # IoU
 # Sizes in a pass's own pixels at which it is trusted by half. A strip hides a large object's setting.
-_TOO_SMALL, _TOO_LARGE = 24.0, 120.0
-_LEAST_TRUST = 0.1
+_TOO_SMALL, _TOO_LARGE = 24.0, 240.0
+_LEAST_TRUST = 0.07
 
 
 def merge(looks: Sequence[Look], frame_height: int) -> Detections:

@@ -23,12 +23,3 @@ def far_edge(water: np.ndarray) -> np.ndarray:
     above, below = water[np.maximum(rows - 1, 0), columns], water[rows, columns]
     between = ((0.5 - above) / np.maximum(below - above, 1e-3)).clip(0, 1)
     return np.where(rows > 0, (rows - 0.5 + between) / len(water), np.nan)
-
-
-def water_near(water: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    """The highest probability of water around the foot of each box, whose sides are shares of the picture."""
-    rows, columns = water.shape
-    near = cv2.dilate(water, np.ones((3, 3), np.uint8))
-    x = (np.linspace(boxes[:, 0], boxes[:, 2], 5) * columns).astype(int).clip(0, columns - 1)
-    y = (boxes[:, 3] * rows + 0.5).astype(int).clip(0, rows - 1)
-    return near[y, x].max(axis=0)

@@ -24,7 +24,7 @@ from masthead.training.loop import Job, make_fabric, run_job
 from masthead.training.model_file import write_model
 from masthead.training.recipe import Recipe
 from masthead.training.start import load_start
-from masthead.training.water import afloat_classes, has_water, with_water_from
+from masthead.training.water import has_water, with_water_from
 
 
 class Trained(NamedTuple):
@@ -85,7 +85,6 @@ def train(
         side_multiple=recipe.side_multiple,
         max_gain=recipe.max_gain,
         sees_water=has_water(dataset),
-        afloat=afloat_classes(dataset),
         recipe=recipe.name,
         provenance=provenance | {"minutes": round(record.seconds / 60, 1), "canvases": record.canvases},
     )
