@@ -1,4 +1,4 @@
-"""Labels the corpus, trains the tutor on it, then the built-in network on both. Running it again resumes."""
+"""Labels the corpus and trains the built-in network, with a tutor if asked. Running it again resumes."""
 
 import argparse
 import json
@@ -18,18 +18,15 @@ from masthead.networks.skeleton import Network
 from masthead.scene import Dataset
 from masthead.training.checkpoint import read_average
 from masthead.training.loop import Job, make_fabric, run_job
-from masthead.training.recipe import Recipe
-
-LONG_RUN = Recipe(whole_canvases=0.3, learning_rate=4e-3)
 
 
 def parse_options(description: str) -> argparse.Namespace:
-    """The default minutes made the built-in weights on one H100."""
+    """By default, as long as the built-in weights had on two cores. A tutor is too slow without a GPU."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--work", type=Path, default=Path("runs/weights"))
-    parser.add_argument("--tutor-minutes", type=float, default=3)
-    parser.add_argument("--minutes", type=float, default=18)
+    parser.add_argument("--tutor-minutes", type=float, default=0)
+    parser.add_argument("--minutes", type=float, default=66)
     return parser.parse_args()
 
 
@@ -70,9 +67,9 @@ def fit(data: Path, work: Path, tutor_minutes: float, minutes: float) -> Path:
     if not (work / "corpus.json").exists():
         label_with_teachers(data.absolute(), work.absolute())
     corpus = masthead.read_dataset(work / "corpus.json")
-    tutor = fit_tutor(corpus, work, tutor_minutes)
+    tutor = fit_tutor(corpus, work, tutor_minutes) if tutor_minutes else None
     return masthead.train(
-        corpus, work / "run", minutes=minutes, recipe=LONG_RUN, start=None, teacher=tutor, report=say_progress
+        corpus, work / "run", minutes=minutes, start=None, teacher=tutor, report=say_progress
     ).model
 
 

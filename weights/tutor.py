@@ -1,4 +1,4 @@
-"""The network that the built-in one is distilled from: a wider copy of it that also sees through DINOv2.
+"""A network to distil the built-in one from: a wider copy of it that also sees through DINOv2.
 
 DINOv2 stays frozen, so what it knows of shores, buildings and ships is not worn away by so few pictures.
 """
