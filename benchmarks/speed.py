@@ -111,9 +111,12 @@ def time_command() -> None:
     for name, options in {"JSON": [], "JSON, --fast": ["--fast"], "annotated video": ["--out", WORK]}.items():
         _, seconds, frames = run_command(VIDEO, *options)
         report(f"sea.mp4 to {name}, with start-up, frames a second", frames / seconds, at_least=30)
+    minute = repeated_video(6)
+    _, seconds, frames = run_command(minute, "--out", WORK)
+    report("a minute of it to annotated video, with start-up, frames a second", frames / seconds, at_least=30)
     report(
         "peak memory over 1,776 annotated frames, MB",
-        peak_megabytes(repeated_video(6), "--out", WORK),
+        peak_megabytes(minute, "--out", WORK),
         at_most=500,
     )
 

@@ -13,6 +13,7 @@ from av.video.reformatter import ColorRange, Colorspace
 from masthead.files import written_aside
 
 _TICK = Fraction(1, 60_000)  # seconds; divides the periods of 24, 25, 30 and 60 frames a second, NTSC's too
+_X264 = {"preset": "ultrafast", "qp": "29"}  # a fixed quantiser spares rate control, a quarter of the work
 
 
 @contextmanager
@@ -20,7 +21,7 @@ def video_writer(path: Path, width: int, height: int) -> Iterator[Callable[[np.n
     """Yield `write(image, seconds)` for an H.264 file, which appears at `path` when the block ends."""
     width, height = width + width % 2, height + height % 2  # chroma is stored for 2x2 blocks
     with written_aside(path) as aside, av.open(f"file:{aside}", "w", format="mp4") as container:
-        stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "crf": "26"})
+        stream = container.add_stream("libx264", rate=30, options=_X264)
         codec = stream.codec_context
         codec.width, codec.height, codec.time_base = width, height, _TICK
         codec.thread_type = "FRAME"
