@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from itertools import islice
+from typing import NamedTuple
 
 import av
 import cv2
@@ -64,26 +65,22 @@ def compare_latency() -> None:
             report(f"{mode} beside {rival}, times as fast", median[rival] / median[mode], at_least=target)
 
 
-def run_command(*arguments: object) -> tuple[float, float, int]:
-    """Seconds to the first result, seconds in all, and the number of results."""
-    began = time.perf_counter()
-    with subprocess.Popen(detect_command(*arguments), stdout=subprocess.PIPE) as process:
-        arrivals = [time.perf_counter() - began for _ in process.stdout]
-    return arrivals[0], time.perf_counter() - began, len(arrivals)
+class Run(NamedTuple):
+    seconds_to_first: float
+    frames_per_second: float  # with start-up
+    peak_megabytes: float
 
 
-def detect_command(*arguments: object) -> list[str]:
-    return [sys.executable, "-m", "masthead", "detect", "--json", *map(str, arguments)]
-
-
-def peak_megabytes(*arguments: object) -> float:
-    """From Linux's own high-water mark. A child's getrusage would count this process's memory too."""
-    peak = 0
-    with subprocess.Popen(detect_command(*arguments), stdout=subprocess.PIPE) as process:
+def run_command(*arguments: object) -> Run:
+    """The peak is Linux's own high-water mark. A child's getrusage would count this process's memory too."""
+    command = [sys.executable, "-m", "masthead", "detect", "--json", *map(str, arguments)]
+    began, arrivals, peak = time.perf_counter(), [], 0
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         for _ in process.stdout:
+            arrivals.append(time.perf_counter() - began)
             with open(f"/proc/{process.pid}/status") as status:  # noqa: PTH123
                 peak = max([peak, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
-    return peak * 1024 / 1e6
+    return Run(arrivals[0], len(arrivals) / (time.perf_counter() - began), peak * 1024 / 1e6)
 
 
 def repeated_video(times: int) -> os.PathLike:
@@ -105,20 +102,15 @@ def time_command() -> None:
     picture = next((DATA / "boxes" / "val-far").iterdir())
     report(
         "cold start to the result of a picture, s",
-        np.median([run_command(picture)[0] for _ in range(3)]),
+        np.median([run_command(picture).seconds_to_first for _ in range(3)]),
         at_most=1.5,
     )
     for name, options in {"JSON": [], "JSON, --fast": ["--fast"], "annotated video": ["--out", WORK]}.items():
-        _, seconds, frames = run_command(VIDEO, *options)
-        report(f"sea.mp4 to {name}, with start-up, frames a second", frames / seconds, at_least=30)
-    minute = repeated_video(6)
-    _, seconds, frames = run_command(minute, "--out", WORK)
-    report("a minute of it to annotated video, with start-up, frames a second", frames / seconds, at_least=30)
-    report(
-        "peak memory over 1,776 annotated frames, MB",
-        peak_megabytes(minute, "--out", WORK),
-        at_most=500,
-    )
+        rate = run_command(VIDEO, *options).frames_per_second
+        report(f"sea.mp4 to {name}, with start-up, frames a second", rate, at_least=30)
+    _, rate, peak = run_command(repeated_video(6), "--out", WORK)
+    report("a minute of it to annotated video, with start-up, frames a second", rate, at_least=30)
+    report("peak memory over 1,776 annotated frames, MB", peak, at_most=500)
 
 
 if __name__ == "__main__":
