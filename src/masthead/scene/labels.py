@@ -22,6 +22,10 @@ class LabelledPicture:
     source: str = ""
     weight: float = 1.0  # how often training draws it, relative to the usual
     water: Path | None = None  # its water mask
+    group: str = ""  # near-duplicates share one
+    rotated: np.ndarray | None = None  # (N, 5) as in geometry.rotated; `boxes` then bounds them
+    bows_known: bool = False  # whether their angles point at the bow
+    kinds: np.ndarray | None = None  # (N,) objects: a ship's type as its source names it, or None
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,3 +34,7 @@ class Dataset:
     classes: tuple[str, ...]
     pictures: tuple[LabelledPicture, ...]
     notes: Counter[str] = field(default_factory=Counter)  # what reading repaired or assumed, and how often
+
+    @property
+    def is_rotated(self) -> bool:
+        return any(picture.rotated is not None for picture in self.pictures)
