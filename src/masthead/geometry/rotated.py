@@ -7,8 +7,12 @@ Where bow and stern are told apart it points at the bow; elsewhere it counts onl
 import numpy as np
 
 from masthead.geometry import boxes as box_ops
+from masthead.geometry import rotated_pairs
+from masthead.geometry.sweep import touching
 
 _ALONG, _ACROSS = np.array([0.5, 0.5, -0.5, -0.5]), np.array([-0.5, 0.5, 0.5, -0.5])
+_TINY = 1e-9
+_CHUNK = 32768  # values at a time, whose temporaries stay in the cache
 
 
 def corners(rotated: np.ndarray) -> np.ndarray:
@@ -20,8 +24,7 @@ def corners(rotated: np.ndarray) -> np.ndarray:
 
 def bounds(rotated: np.ndarray) -> np.ndarray:
     """(N, 4): the upright box around each."""
-    points = corners(rotated)
-    return np.hstack([points.min(axis=1), points.max(axis=1)]).astype(np.float32)
+    return rotated_pairs.bounds(rotated_pairs.columns(rotated)).astype(np.float32)
 
 
 def from_upright(boxes: np.ndarray) -> np.ndarray:
@@ -51,3 +54,48 @@ def transform(rotated: np.ndarray, affine: np.ndarray) -> np.ndarray:
 def headings_deg(rotated: np.ndarray, bows_known: bool) -> np.ndarray:
     """(N,) clockwise from up: below 360, or below 180 where either end may be the bow."""
     return (np.degrees(rotated[:, 4], dtype=float) + 90).round(2) % (360 if bows_known else 180)
+
+
+def areas(rotated: np.ndarray) -> np.ndarray:
+    return rotated[:, 2].astype(float) * rotated[:, 3]
+
+
+def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(N, M) areas shared by each pair."""
+    one, other = rotated_pairs.columns(first), rotated_pairs.columns(second)
+    near = touching(rotated_pairs.bounds(one), rotated_pairs.bounds(other))
+    shared = np.zeros((len(first), len(second)))
+    shared[near] = rotated_pairs.measure_pairs(rotated_pairs.intersections, one, other, *near)
+    return shared
+
+
+def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(N, M) exact intersection over union of the rectangles; 0 where either is empty."""
+    shared = intersections(first, second)
+    return shared / np.maximum(areas(first)[:, None] + areas(second) - shared, _TINY)
+
+
+def share_inside(inner: np.ndarray, outer: np.ndarray) -> np.ndarray:
+    """(N, M) fraction of each inner box that lies in each outer box."""
+    return intersections(inner, outer) / np.maximum(areas(inner)[:, None], _TINY)
+
+
+def r_iou(first: np.ndarray, second: np.ndarray, directed: bool) -> np.ndarray:
+    """(N, M) float32 R-IoU, after Liang, Li and Zhou. It is not symmetric.
+
+    Each second box is turned about its centre until parallel to the first, and their IoU is multiplied by
+    the cosine of the turn. Opposite headings score 0 if `directed`, and as equal headings do if not.
+    """
+    one = rotated_pairs.columns(first, np.float32)[:, :, None]
+    other = rotated_pairs.columns(second, np.float32)[:, None]
+    # NumPy is quick along the last axis only, so the longer list goes there.
+    is_tall = len(first) > len(second)
+    if is_tall:
+        one, other = one.mT, other.mT
+    scores = np.empty(np.broadcast_shapes(one.shape, other.shape)[1:], np.float32)
+    step = 1 + _CHUNK // max(scores.shape[1], 1)
+    for start in range(0, len(scores), step):
+        rows = slice(start, start + step)
+        pair = (one, other[:, rows]) if is_tall else (one[:, rows], other)
+        scores[rows] = rotated_pairs.r_iou(*pair, directed)
+    return scores.T if is_tall else scores
