@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Annotated
 
 import yaml
-from pydantic import BaseModel, StringConstraints, ValidationError
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from masthead.errors import InputError
 
 ClassName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 MAX_BYTES = 2**30
+MAX_COORDINATE = 1e7
+Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE, allow_inf_nan=False)]
 
 
 def read_text(path: Path, encoding: str | None) -> str:
@@ -31,7 +33,7 @@ def read_text(path: Path, encoding: str | None) -> str:
 
 def parse_json[Schema: BaseModel](path: Path, schema: type[Schema], encoding: str | None) -> Schema:
     try:
-        return _validate(path, schema, json.loads(read_text(path, encoding)))
+        return validate(path, schema, json.loads(read_text(path, encoding)))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 
@@ -39,18 +41,19 @@ def parse_json[Schema: BaseModel](path: Path, schema: type[Schema], encoding: st
 def parse_yaml[Schema: BaseModel](path: Path, schema: type[Schema], encoding: str | None) -> Schema:
     """Scalars load as text, so that a class named `no` or `007` keeps its name."""
     try:
-        return _validate(path, schema, yaml.load(read_text(path, encoding), yaml.BaseLoader))
+        return validate(path, schema, yaml.load(read_text(path, encoding), yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
 
 
-def _validate[Schema: BaseModel](path: Path, schema: type[Schema], value: object) -> Schema:
-    if not isinstance(value, dict):
+def validate[Schema: BaseModel](path: Path, schema: type[Schema], value: object, *within: object) -> Schema:
+    """`within` is the way to a value that is not the whole file."""
+    if not within and not isinstance(value, dict):
         raise InputError(f"{path}: expected the keys {', '.join(schema.model_fields)} at its top level")
     try:
         return schema.model_validate(value)
     except ValidationError as error:
         # Of the forms that a field may take, the one that got furthest is the one that was meant.
         fault = max(error.errors()[:2], key=lambda fault: len(fault["loc"]))
-        place = ".".join(str(step) for step in fault["loc"] if "[" not in str(step))
+        place = ".".join(str(step) for step in (*within, *fault["loc"]) if "[" not in str(step))
         raise InputError(f"{path}: {place}: {fault['msg']}") from None

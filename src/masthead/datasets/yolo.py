@@ -1,26 +1,24 @@
 """YOLO data: a data.yaml, pictures under images/, and a text file for each under labels/."""
 
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
-from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt
 
-from masthead.datasets.repair import repair_boxes
+from masthead.datasets.about import read_about
+from masthead.datasets.reading import SPLITS, Loaders, Reading, Split
+from masthead.datasets.rows import are_shares, numbers, parse_rows, read_rows
+from masthead.datasets.shapes import Label, note_background, place_labels
 from masthead.datasets.text import ClassName, parse_yaml, read_text
 from masthead.errors import InputError
 from masthead.media.pictures import picture_size
 from masthead.media.sources import PICTURE_SUFFIXES, visible_files
-from masthead.scene import Dataset, LabelledPicture
+from masthead.scene import Dataset
 
-Split = Literal["train", "val", "test"]
-_NO_FILE = "pictures with no label file, taken as background"
-_MAX_OVERSHOOT = 1.5  # a share of the picture past this is no slip, but a label in pixels
-
-
-class NoSuchSplitError(InputError):
-    pass
+_MAX_SKEW = 0.1  # between a four-cornered polygon's opposite sides, as a share of its size, in a typical box
 
 
 class _File(BaseModel):
@@ -29,39 +27,58 @@ class _File(BaseModel):
     train: str | list[str] = ""
     val: str | list[str] = ""
     test: str | list[str] = ""
+    task: str = ""  # `obb` says that four corners are a rotated box
     kpt_shape: list[str] = []  # of a pose dataset, whose rows have keypoints after the box
 
 
-def read_yolo(path: Path, split: Split, encoding: str | None = None) -> Dataset:
-    file = parse_yaml(path, _File, encoding)
-    names = dict(enumerate(file.names)) if isinstance(file.names, list) else dict(sorted(file.names.items()))
-    classes = tuple(dict.fromkeys(names.values()))
-    class_ids = {number: classes.index(name) for number, name in names.items()}
-    entries = getattr(file, split)
-    if not entries:
-        raise NoSuchSplitError(f"{path}: it has no {split} split")
+def open_yolo(path: Path, reading: Reading) -> Loaders:
+    """Data whose val is its train, and that has no test, has no split."""
+    file = parse_yaml(path, _File, reading.encoding)
+    if file.train and file.train == file.val and not file.test:
+        return {None: partial(_read_split, path, file, "train", reading)}
+    named = [split for split in SPLITS if getattr(file, split) not in ("", [], "null", "~")]
+    if not named:
+        raise InputError(f"{path}: it has no train, val or test split")
+    return {split: partial(_read_split, path, file, split, reading) for split in named}
 
-    notes: Counter[str] = Counter()
-    pictures = []
-    for entry in [entries] if isinstance(entries, str) else entries:
-        for picture_path in _pictures_of(path, file.path, entry, encoding):
-            width, height = picture_size(picture_path)
-            rows = _read_labels(_label_path(picture_path), class_ids, bool(file.kpt_shape), encoding, notes)
-            picture = LabelledPicture(
-                picture_path,
-                width,
-                height,
-                boxes=(rows[:, 1:] * [width, height, width, height]).astype(np.float32),
-                class_ids=rows[:, 0].astype(int),
-                crowd=np.zeros(len(rows), bool),
-                labelled=frozenset(range(len(classes))),
-            )
-            pictures.append(repair_boxes(picture, notes))
-    if pictures and notes[_NO_FILE] == len(pictures):
+
+def _read_split(path: Path, file: _File, split: Split, reading: Reading) -> Dataset:
+    names = dict(enumerate(file.names)) if isinstance(file.names, list) else dict(sorted(file.names.items()))
+    class_ids = {name: class_id for class_id, name in enumerate(dict.fromkeys(names.values()))}
+    entries = getattr(file, split)
+    label_paths = [
+        (picture, _label_path(picture))
+        for entry in ([entries] if isinstance(entries, str) else entries)
+        for picture in _pictures_of(path, file.path, entry, reading)
+    ]
+    if label_paths and not any(label_path for _, label_path in label_paths):
         raise InputError(
             f"{path}: no label file was found for any {split} picture, under labels/ or beside it"
         )
-    return Dataset(str(path), classes, tuple(pictures), notes)
+
+    def parse(fields: list[str]) -> Label:
+        label = parse_row(fields[:5] if file.kpt_shape else fields)
+        if (number := float(label.name)) not in names:
+            raise ValueError(f"class {number:g} is not among the names")
+        return replace(label, name=names[int(number)])
+
+    polygons = {
+        picture: parse_rows(read_rows(label_path, reading) or [], parse, reading) if label_path else []
+        for picture, label_path in label_paths
+    }
+    labels, about = settle_polygons(polygons, file.task == "obb"), read_about(path.parent)
+    is_rotated = any(label.is_rotated for found in labels.values() for label in found)
+    notes: Counter[str] = Counter()
+    pictures = []
+    for picture, label_path in label_paths:
+        with reading.attempt("bad picture", picture):
+            size = picture_size(picture)
+            note_background(label_path, labels[picture], notes)
+            placed = place_labels(
+                picture, size, labels[picture], class_ids, size, is_rotated, bool(about.bows)
+            )
+            pictures.append(replace(placed, source=about.source))
+    return Dataset(str(path), tuple(class_ids), tuple(pictures), notes)
 
 
 def _locate(yaml_path: Path, root: str, entry: str) -> Path:
@@ -73,16 +90,17 @@ def _locate(yaml_path: Path, root: str, entry: str) -> Path:
     raise InputError(f"{yaml_path}: cannot find {entry}")
 
 
-def _pictures_of(yaml_path: Path, root: str, entry: str, encoding: str | None) -> list[Path]:
+def _pictures_of(yaml_path: Path, root: str, entry: str, reading: Reading) -> list[Path]:
     """Those in a folder, or listed in a text file from its own folder or from the dataset's."""
     place = _locate(yaml_path, root, entry)
     if place.is_dir():
         return [path for path in visible_files(place) if path.suffix.lower() in PICTURE_SUFFIXES]
-    lines = map(str.strip, read_text(place, encoding).splitlines())
-    names = (PureWindowsPath(line).as_posix() for line in lines if line)
-    return [
-        near if (near := place.parent / name).exists() else _locate(yaml_path, root, name) for name in names
-    ]
+    lines = map(str.strip, read_text(place, reading.encoding).splitlines())
+    pictures = []
+    for name in (PureWindowsPath(line).as_posix() for line in lines if line):
+        with reading.attempt("missing picture", near := place.parent / name):
+            pictures.append(near if near.exists() else _locate(yaml_path, root, name))
+    return pictures
 
 
 def _label_path(picture: Path) -> Path | None:
@@ -93,41 +111,44 @@ def _label_path(picture: Path) -> Path | None:
     return next(filter(Path.exists, candidates), None)
 
 
-def _read_labels(
-    path: Path | None, class_ids: dict[int, int], is_pose: bool, encoding: str | None, notes: Counter[str]
-) -> np.ndarray:
-    """(N, 5): the class, and the box's corners as shares of the picture."""
-    if path is None:
-        notes[_NO_FILE] += 1
-        return np.zeros((0, 5))
-    rows = []
-    for number, line in enumerate(read_text(path, encoding).splitlines(), 1):
-        if fields := line.partition("#")[0].split():
-            try:
-                rows.append(_parse_row(fields[:5] if is_pose else fields, class_ids))
-            except ValueError as error:
-                raise InputError(f"{path}, line {number}: {error}, in {line.strip()[:80]!r}") from None
-    if not rows:
-        notes["pictures with an empty label file, taken as background"] += 1
-    return np.array(rows).reshape(-1, 5)
+def resembles(fields: list[str]) -> bool:
+    """A box or a polygon. A box with a score cannot be told from `class x y w h θ` by its form."""
+    return len(fields) >= 5 and len(fields) % 2 == 1 and numbers(fields) is not None
 
 
-def _parse_row(fields: list[str], class_ids: dict[int, int]) -> list[float]:
-    """A box, with or without a score after it, or a polygon, which gives its bounds."""
-    expected = ValueError("expected `class x y width height`, separated by spaces and with decimal points")
-    try:
-        number, *values = map(float, fields)
-    except ValueError:
-        raise expected from None
-    if len(values) in (4, 5):
-        x, y, width, height = values[:4]
-        xs, ys = [x - width / 2, x + width / 2], [y - height / 2, y + height / 2]
-    elif len(values) >= 6 and len(values) % 2 == 0:
-        xs, ys = values[::2], values[1::2]
-    else:
-        raise expected
-    if number not in class_ids:
-        raise ValueError(f"class {number:g} is not among the names")
-    if not all(abs(value) <= _MAX_OVERSHOOT for value in values):
+def parse_row(fields: list[str]) -> Label:
+    """A box, with or without a score after it, or a polygon, in shares of the picture."""
+    values = (numbers(fields) or [])[1:]
+    if len(values) != 5 and not resembles(fields):
+        raise ValueError("expected `class x y width height`, separated by spaces and with decimal points")
+    if len(values) == 5 and not 0 <= values.pop() <= 1:
+        raise ValueError("the sixth value is no score; if it is θ, give a folder that has no data.yaml")
+    # A rotated box may reach far past the edge.
+    if not are_shares(np.reshape(values, (4, 2)).mean(axis=0) if len(values) == 8 else values):
         raise ValueError("coordinates must be shares of the picture, from 0 to 1")
-    return [class_ids[int(number)], min(xs), min(ys), max(xs), max(ys)]
+    if len(values) == 4:
+        x, y, width, height = values
+        values = [x - width / 2, y - height / 2, x + width / 2, y + height / 2]
+    return Label(fields[0], values)
+
+
+def settle_polygons(files: dict[Path, list[Label]], is_obb: bool = False) -> dict[Path, list[Label]]:
+    """Rotated boxes where every row looks like one. Otherwise each polygon gives its bounds."""
+    shapes = [label.shape for labels in files.values() for label in labels]
+    if {len(shape) for shape in shapes} == {8} and (
+        is_obb or _are_turned_boxes(np.reshape(shapes, (-1, 4, 2)))
+    ):
+        return files
+    return {path: [_bounded(label) for label in labels] for path, labels in files.items()}
+
+
+def _are_turned_boxes(corners: np.ndarray) -> bool:
+    """In shares of a picture that is not square, a rectangle is a parallelogram."""
+    sides = np.roll(corners, -1, axis=1) - corners
+    skew = np.hypot(*(sides[:, 0] + sides[:, 2]).T) - _MAX_SKEW * np.hypot(*np.ptp(corners, axis=1).T)
+    return bool(np.median(skew) <= 0 and abs(sides).min(axis=2).any())
+
+
+def _bounded(label: Label) -> Label:
+    xs, ys = label.shape[::2], label.shape[1::2]
+    return replace(label, shape=(min(xs), min(ys), max(xs), max(ys)))

@@ -1,0 +1,56 @@
+"""Pascal VOC's XML, with roLabelImg's `robndbox` for a rotated box."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from masthead.datasets.reading import Reading
+from masthead.datasets.rows import numbers
+from masthead.datasets.shapes import Label, Size
+from masthead.datasets.text import read_text
+from masthead.errors import InputError
+from masthead.geometry.rotated import corners
+
+_UPRIGHT = ("xmin", "ymin", "xmax", "ymax")
+_ROTATED = ("cx", "cy", "w", "h", "angle")  # radians, clockwise
+
+
+class _WithoutDoctype(ElementTree.TreeBuilder):
+    """Entities can be declared only in a DOCTYPE, so none can swell or fetch anything."""
+
+    def doctype(self, *_: object) -> None:
+        raise ElementTree.ParseError("a DOCTYPE is not allowed")
+
+
+def read_voc(path: Path, reading: Reading) -> tuple[list[Label], Size]:
+    """A file's objects, and the size that it states for its picture, or 0x0."""
+    if not (text := read_text(path, reading.encoding).strip()):
+        return [], (0, 0)
+    try:
+        root = ElementTree.fromstring(text, ElementTree.XMLParser(target=_WithoutDoctype()))
+    except ElementTree.ParseError as error:
+        raise InputError(f"{path}: not valid XML: {error}") from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2].lower()
+    if root.tag != "annotation":
+        raise InputError(f"{path}: expected VOC's <annotation>, not <{root.tag}>")
+    labels = []
+    for number, element in enumerate(root.iter("object"), 1):
+        with reading.attempt("bad label", path):
+            labels.append(_label(element, f"{path}, object {number}"))
+    width, height = numbers([root.findtext(f"size/{side}", "") for side in ("width", "height")]) or (0, 0)
+    return labels, (width, height)
+
+
+def _label(element: Element, place: str) -> Label:
+    if not (name := element.findtext("name", "").strip()):
+        raise InputError(f"{place}: it has no <name>")
+    box, keys = ("bndbox", _UPRIGHT) if element.find("robndbox") is None else ("robndbox", _ROTATED)
+    texts = [element.findtext(f"{box}/{key}", "") for key in keys]
+    if (shape := numbers(texts)) is None:
+        raise InputError(f"{place}: <{box}> needs numbers for {', '.join(keys)}, not {str(texts)[:80]}")
+    if keys is _ROTATED:
+        shape = corners(np.array([shape])).ravel().tolist()
+    return Label(name, shape, crowd=element.findtext("difficult", "").strip().lower() in ("1", "1.0", "true"))
