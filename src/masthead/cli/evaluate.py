@@ -60,5 +60,16 @@ def print_evaluation(result: Evaluation) -> None:
     print_table(_HEADINGS, rows)
     print(f"\n{result.pictures} pictures. Sizes are AP50. Precision, recall, F1 and false alarms")
     print(f"a picture are of boxes that score {result.min_score:g} or more.")
+    overall = result.overall
+    if overall.centre_error_px is not None:
+        print(f"Centre error: {overall.centre_error_px:.1f} px, the mean over hits")
+    if overall.heading_error_deg is not None:
+        print(
+            f"Heading error{' of the keel, either end' if overall.bows_right is None else ''}:"
+            f" {overall.heading_error_deg:.1f} degrees, the median over hits;"
+            f" {shown(overall.heading_within_15_deg)}% are within 15"
+        )
+    if overall.bows_right is not None:
+        print(f"Bow told from stern: {shown(overall.bows_right)}% of hits")
     if result.water_iou is not None:
         print(f"Water IoU: {result.water_iou:.3f}")

@@ -56,6 +56,10 @@ def headings_deg(rotated: np.ndarray, bows_known: bool) -> np.ndarray:
     return (np.degrees(rotated[:, 4], dtype=float) + 90).round(2) % (360 if bows_known else 180)
 
 
+def centres(rotated: np.ndarray) -> np.ndarray:
+    return rotated[:, :2]
+
+
 def areas(rotated: np.ndarray) -> np.ndarray:
     return rotated[:, 2].astype(float) * rotated[:, 3]
 
