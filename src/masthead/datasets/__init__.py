@@ -5,6 +5,7 @@ from masthead.datasets.reading import Split
 from masthead.datasets.splits import read_dataset, read_splits, read_validation
 from masthead.datasets.theta import write_theta
 from masthead.datasets.water import read_water
+from masthead.datasets.writing import write_dataset
 
 __all__ = [
     "Split",
@@ -13,5 +14,6 @@ __all__ = [
     "read_validation",
     "read_water",
     "write_classes",
+    "write_dataset",
     "write_theta",
 ]

@@ -10,14 +10,14 @@ from masthead.datasets import layout
 from masthead.datasets.about import read_about
 from masthead.datasets.classes import CLASS_LIST, ordered_classes, read_classes
 from masthead.datasets.label_files import LabelFiles, read_text_files, read_xml_files
-from masthead.datasets.reading import Loaders, Reading
+from masthead.datasets.reading import Format, Loaders, Reading
 from masthead.datasets.shapes import Size, note_background, place_labels, scale_from_stated
 from masthead.media.pictures import picture_size
 from masthead.media.sources import PICTURE_SUFFIXES
 from masthead.scene import Dataset
 
 
-def open_folder(root: Path, files: Sequence[Path], reading: Reading) -> tuple[str, Loaders] | None:
+def open_folder(root: Path, files: Sequence[Path], reading: Reading) -> tuple[Format, Loaders] | None:
     """Its format and its splits, or None if no picture has a label file. All splits share their classes."""
     found = [file for file in files if file.suffix.lower() in PICTURE_SUFFIXES]
     xml, text = ([file for file in files if file.suffix.lower() == suffix] for suffix in (".xml", ".txt"))

@@ -1,22 +1,26 @@
 """A folder's label files, one for each picture, in whichever format they turn out to be."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from masthead.datasets import dota, theta, voc, yolo
 from masthead.datasets.classes import class_of
-from masthead.datasets.reading import Reading
+from masthead.datasets.reading import Format, Reading
 from masthead.datasets.rows import parse_rows, read_rows
 from masthead.datasets.shapes import Label, Size
 
-_ROW_FORMATS = {"dota": dota.resembles, "theta": theta.resembles, "yolo": yolo.resembles}
+_ROW_FORMATS: dict[Format, Callable[[list[str]], bool]] = {
+    "dota": dota.resembles,
+    "theta": theta.resembles,
+    "yolo": yolo.resembles,
+}
 
 
 @dataclass(frozen=True)
 class LabelFiles:
-    format: str
+    format: Format
     labels: dict[Path, list[Label]]  # lacks a file that is at fault
     stated_sizes: dict[Path, Size] = field(default_factory=dict)
     in_shares: bool = False

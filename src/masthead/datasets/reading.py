@@ -9,6 +9,7 @@ from typing import Literal
 from masthead.errors import InputError
 from masthead.scene import Dataset
 
+Format = Literal["coco", "yolo", "voc", "dota", "theta"]
 Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = ("train", "val", "test")
 
@@ -21,6 +22,7 @@ class Fault:
     kind: str
     path: Path
     message: str  # names the file and the cause
+    other: Path | None = None  # the picture that a leaked one is like
 
 
 @dataclass(frozen=True)

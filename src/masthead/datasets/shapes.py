@@ -57,6 +57,11 @@ def place_labels(
     )
 
 
+def rotated_boxes(picture: LabelledPicture) -> np.ndarray:
+    """(N, 5), whether or not its boxes are turned."""
+    return rotated_ops.from_upright(picture.boxes) if picture.rotated is None else picture.rotated
+
+
 def scale_from_stated(stated: Size, size: tuple[int, int], notes: Counter[str]) -> Size:
     """For labels that were made on a picture of the `stated` size, which is 0 where it is not known."""
     # A size that is merely turned was read without the EXIF orientation, and says nothing of scale.

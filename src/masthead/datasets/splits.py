@@ -7,7 +7,7 @@ from pathlib import Path
 
 from masthead.datasets.coco import open_coco_files, read_coco
 from masthead.datasets.folder import open_folder
-from masthead.datasets.reading import Loaders, Reading, Split
+from masthead.datasets.reading import Format, Loaders, Reading, Split
 from masthead.datasets.repair import repair_boxes
 from masthead.datasets.yolo import open_yolo
 from masthead.errors import InputError
@@ -17,7 +17,7 @@ from masthead.scene import Dataset
 type Splits = dict[Split | None, Dataset]  # the only key is None where the data has no split
 
 
-def open_data(path: Path, reading: Reading) -> tuple[str, Loaders]:
+def open_data(path: Path, reading: Reading) -> tuple[Format, Loaders]:
     """The name of its format, and how to read each split as it is, with no box repaired."""
     if (path / "data.yaml").is_file():
         path /= "data.yaml"
@@ -55,7 +55,7 @@ def read_validation(path: str | Path, encoding: str | None = None) -> Dataset | 
     return _read_split(path, loaders, "val") if loaders.keys() & {"val", "test"} else None
 
 
-def read_splits(path: str | Path, encoding: str | None = None) -> tuple[str, Splits]:
+def read_splits(path: str | Path, encoding: str | None = None) -> tuple[Format, Splits]:
     """The name of the data's format, and every split of it."""
     format, loaders = open_data(Path(path), Reading(encoding))
     return format, {split: _repaired(load()) for split, load in loaders.items()}

@@ -1,5 +1,6 @@
 """Pascal VOC's XML, with roLabelImg's `robndbox` for a rotated box."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -7,11 +8,12 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from masthead.datasets.reading import Reading
-from masthead.datasets.rows import numbers
+from masthead.datasets.rows import numbers, spelled
 from masthead.datasets.shapes import Label, Size
 from masthead.datasets.text import read_text
 from masthead.errors import InputError
 from masthead.geometry.rotated import corners
+from masthead.scene import LabelledPicture
 
 _UPRIGHT = ("xmin", "ymin", "xmax", "ymax")
 _ROTATED = ("cx", "cy", "w", "h", "angle")  # radians, clockwise
@@ -54,3 +56,27 @@ def _label(element: Element, place: str) -> Label:
     if keys is _ROTATED:
         shape = corners(np.array([shape])).ravel().tolist()
     return Label(name, shape, crowd=element.findtext("difficult", "").strip().lower() in ("1", "1.0", "true"))
+
+
+def write_voc(path: Path, picture: LabelledPicture, classes: Sequence[str]) -> None:
+    """A rotated box has its bounds in `bndbox` too, for tools that know no other."""
+    root = _element("annotation", [("filename", picture.path.name)])
+    root.append(_element("size", [("width", picture.width), ("height", picture.height), ("depth", 3)]))
+    for row, class_id in enumerate(picture.class_ids):
+        element = _element("object", [("name", classes[class_id]), ("difficult", int(picture.crowd[row]))])
+        element.append(_element("bndbox", zip(_UPRIGHT, map(spelled, picture.boxes[row]), strict=True)))
+        if picture.rotated is not None:
+            *box, angle = picture.rotated[row]
+            texts = [*map(spelled, box), spelled(angle % (2 * np.pi), 6)]
+            element.append(_element("robndbox", zip(_ROTATED, texts, strict=True)))
+        root.append(element)
+    ElementTree.indent(root)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    ElementTree.ElementTree(root).write(path, "utf-8")
+
+
+def _element(tag: str, children: Iterable[tuple[str, object]]) -> Element:
+    element = Element(tag)
+    for name, value in children:
+        ElementTree.SubElement(element, name).text = str(value)
+    return element

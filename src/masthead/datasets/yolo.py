@@ -10,13 +10,15 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from masthead.datasets.about import read_about
 from masthead.datasets.reading import SPLITS, Loaders, Reading, Split
-from masthead.datasets.rows import are_shares, numbers, parse_rows, read_rows
+from masthead.datasets.rows import are_shares, numbers, parse_rows, read_rows, spelled, write_rows
 from masthead.datasets.shapes import Label, note_background, place_labels
 from masthead.datasets.text import ClassName, parse_yaml, read_text
 from masthead.errors import InputError
+from masthead.geometry.boxes import centres, sizes
+from masthead.geometry.rotated import corners
 from masthead.media.pictures import picture_size
 from masthead.media.sources import PICTURE_SUFFIXES, visible_files
-from masthead.scene import Dataset
+from masthead.scene import Dataset, LabelledPicture
 
 _MAX_SKEW = 0.1  # between a four-cornered polygon's opposite sides, as a share of its size, in a typical box
 
@@ -142,13 +144,23 @@ def settle_polygons(files: dict[Path, list[Label]], is_obb: bool = False) -> dic
     return {path: [_bounded(label) for label in labels] for path, labels in files.items()}
 
 
-def _are_turned_boxes(corners: np.ndarray) -> bool:
+def _are_turned_boxes(polygons: np.ndarray) -> bool:
     """In shares of a picture that is not square, a rectangle is a parallelogram."""
-    sides = np.roll(corners, -1, axis=1) - corners
-    skew = np.hypot(*(sides[:, 0] + sides[:, 2]).T) - _MAX_SKEW * np.hypot(*np.ptp(corners, axis=1).T)
+    sides = np.roll(polygons, -1, axis=1) - polygons
+    skew = np.hypot(*(sides[:, 0] + sides[:, 2]).T) - _MAX_SKEW * np.hypot(*np.ptp(polygons, axis=1).T)
     return bool(np.median(skew) <= 0 and abs(sides).min(axis=2).any())
 
 
 def _bounded(label: Label) -> Label:
     xs, ys = label.shape[::2], label.shape[1::2]
     return replace(label, shape=(min(xs), min(ys), max(xs), max(ys)))
+
+
+def write_yolo(path: Path, picture: LabelledPicture) -> None:
+    """A rotated box is written as its corners, clockwise from the port bow."""
+    if picture.rotated is None:
+        points = np.stack([centres(picture.boxes), sizes(picture.boxes)], axis=1)
+    else:
+        points = corners(picture.rotated)
+    rows = zip(picture.class_ids, points / [picture.width, picture.height], strict=True)
+    write_rows(path, ([class_id, *(spelled(share, 7) for share in shares.flat)] for class_id, shares in rows))
