@@ -21,6 +21,10 @@ def columns(rotated: np.ndarray, dtype: type = np.float64) -> np.ndarray:
     return np.stack([x, y, length / 2, breadth / 2, np.cos(angle), np.sin(angle)])
 
 
+def areas(boxes: np.ndarray) -> np.ndarray:
+    return 4 * boxes[2] * boxes[3]
+
+
 def bounds(boxes: np.ndarray, scale: float = 1) -> np.ndarray:
     """(N, 4): the upright box around each, scaled about its centre."""
     x, y, half_length, half_breadth, cos, sin = boxes
@@ -53,20 +57,16 @@ def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     enters, leaves = _crossings(y, dy, half_breadth, start, end)
     clamped = np.copysign(half_breadth, dy) * (start + end - enters - leaves)
     free = (leaves - enters) * (y + dy * (enters + leaves) / 2)
-    return np.clip(-(dx * (clamped + free)).sum(axis=0), 0, np.minimum(_area(first), _area(second)))
+    return np.clip(-(dx * (clamped + free)).sum(axis=0), 0, np.minimum(areas(first), areas(second)))
 
 
 def iou_exceeds(first: np.ndarray, second: np.ndarray, limit: float) -> np.ndarray:
     """Whether the exact IoU is above `limit`. Only the pairs that upper bounds leave open are measured."""
-    first_area, second_area = _area(first), _area(second)
-    needed = np.maximum(limit / (1 + limit) * (first_area + second_area), 1e-9)
+    needed = np.maximum(limit / (1 + limit) * (areas(first) + areas(second)), 1e-9)
     cos, sin = abs(_cosine(first, second)), abs(_sine(first, second))
     around_second = second[2] * cos + second[3] * sin, second[2] * sin + second[3] * cos
-    exceeds = (
-        (second_area > needed)
-        & (4 * first[3] * second[3] > needed * sin)  # the parallelogram where two endless hulls would cross
-        & (_parallel_intersections(first, second, *around_second) > needed)
-    )
+    exceeds = _parallel_intersections(first, second, *around_second) > needed
+    exceeds &= 4 * first[3] * second[3] > needed * sin  # the parallelogram where endless hulls would cross
     unsure = np.flatnonzero(exceeds)
     exceeds[unsure] = intersections(first.take(unsure, 1), second.take(unsure, 1)) > needed[unsure]
     return exceeds
@@ -77,11 +77,7 @@ def r_iou(first: np.ndarray, second: np.ndarray, directed: bool) -> np.ndarray:
     shared = _parallel_intersections(first, second, second[2], second[3])
     cos = _cosine(first, second)
     alignment = np.maximum(cos, 0) if directed else abs(cos)
-    return alignment * shared / ((_area(first) + _TINY) + _area(second) - shared)
-
-
-def _area(boxes: np.ndarray) -> np.ndarray:
-    return 4 * boxes[2] * boxes[3]
+    return alignment * shared / ((areas(first) + _TINY) + areas(second) - shared)
 
 
 def _cosine(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Choosing one box for each object."""
 
+from functools import partial
+
 import numpy as np
 
 from masthead.geometry import rotated_pairs
@@ -43,7 +45,7 @@ def suppress_rotated(
     """As `suppress`, for (N, 5) rotated boxes, by the exact IoU of their rectangles."""
     boxes = rotated_pairs.columns(rotated)
     cores = rotated_pairs.bounds(boxes, _core_scale(max_iou))
-    return _sweep(boxes, cores, scores, class_ids, lambda a, b: rotated_pairs.iou_exceeds(a, b, max_iou))
+    return _sweep(boxes, cores, scores, class_ids, max_iou, partial(rotated_pairs.iou_exceeds, limit=max_iou))
 
 
 def suppress_r_iou(
@@ -58,7 +60,7 @@ def suppress_r_iou(
     diagonals = 2 * np.hypot(boxes[2], boxes[3])[:, None]  # which hold a box however it is turned
     cores = from_centres(boxes[:2].T, diagonals * _core_scale(max_iou))
     kept, groups = _sweep(
-        boxes, cores, scores, class_ids, lambda a, b: rotated_pairs.r_iou(a, b, directed) > max_iou
+        boxes, cores, scores, class_ids, max_iou, lambda a, b: rotated_pairs.r_iou(a, b, directed) > max_iou
     )
     survivors, merged = suppress_rotated(rotated[kept], scores[kept], class_ids[kept], max_iou)
     return kept[survivors], merged[groups]
@@ -108,9 +110,10 @@ def _sweep(
     cores: np.ndarray,
     scores: np.ndarray,
     class_ids: np.ndarray,
+    max_iou: float,
     covers: rotated_pairs.Measure,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Greedy suppression that asks `covers(better, worse)` only of boxes whose upright cores touch.
+    """Greedy suppression that asks `covers(better, worse)` only of like-sized boxes whose cores touch.
 
     The best few are settled among themselves, and only their survivors meet the rest. The next block is
     larger the more survived, so scattered boxes take few rounds and heaped ones few pairs.
@@ -119,11 +122,14 @@ def _sweep(
     boxes, cores, class_ids = boxes.take(order, 1), cores[order].astype(np.float32), class_ids[order]
     if len(cores) and np.ptp(cores[:, 1]) > np.ptp(cores[:, 0]):
         cores = cores[:, [1, 0, 3, 2]]  # sweep along the longer side
+    areas = rotated_pairs.areas(boxes).astype(np.float32)
 
     def covering(upper: np.ndarray, lower: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows, columns = touching(cores.take(upper, 0), cores.take(lower, 0))
         better, worse = upper[rows], lower[columns]
-        may_cover = (better < worse) & (class_ids[better] == class_ids[worse])
+        one, other = areas[better], areas[worse]
+        is_alike = np.minimum(one, other) >= max_iou * np.maximum(one, other)
+        may_cover = np.flatnonzero(is_alike & (better < worse) & (class_ids[better] == class_ids[worse]))
         better, worse = better[may_cover], worse[may_cover]
         does_cover = rotated_pairs.measure_pairs(covers, boxes, boxes, better, worse)
         return better[does_cover], worse[does_cover]
@@ -140,7 +146,7 @@ def _sweep(
         kept = block[leaders[block] == block]
         coverers, covered = covering(kept, rest)
         np.minimum.at(leaders, covered, coverers)
-        waiting, size = rest[leaders[rest] == rest], min(4 * len(kept), _LARGEST_SWEEP)
+        waiting, size = rest[leaders[rest] == rest], min(2 * len(kept), _LARGEST_SWEEP)
     survives = leaders == ranks
     groups = np.empty(len(order), int)
     groups[order] = (survives.cumsum() - 1)[leaders]
