@@ -11,7 +11,7 @@ from masthead.simulation.overhead.canvas import Canvas, pick
 from masthead.simulation.overhead.hull import Hull, Shapes, proportion
 from masthead.simulation.overhead.ships import SHIP_TYPES
 from masthead.simulation.overhead.shore import draw_islet, draw_shore
-from masthead.simulation.overhead.water import add_cloud, add_wake, draw_sea, noise
+from masthead.simulation.overhead.water import add_cloud, add_wake, draw_sea, noise, whiten
 
 TYPES = tuple(ship_type.name for ship_type in SHIP_TYPES)
 MIN_SIZE = 64
@@ -49,10 +49,11 @@ def draw_harbour(
     mottle = noise(rng, size, 7, 3.5, 1.8)
     if under_way.any():
         churn = cv2.GaussianBlur(foam.astype(np.float32), (7, 7), 1.3) * ((1 + 0.3 * mottle) / 255)
-        image += churn.clip(0, 1) * ((sea_level + rng.uniform(-45, 60) if infrared else 235) - image)
+        whiten(image, churn.clip(0, 1), sea_level + rng.uniform(-45, 60) if infrared else 235)
     paint, cover, heights = canvas.layers()
     image *= 1 - cover
-    image += paint * (1 + rng.uniform(0.02, 0.07) * mottle)
+    paint *= 1 + rng.uniform(0.02, 0.07) * mottle
+    image += paint
     cast_shadows(rng, image, heights, rng.uniform(0, 0.2) if infrared else rng.uniform(0.1, 0.65))
     if rng.random() < 0.2:
         add_cloud(rng, image, rng.uniform(20, 120) if infrared else 235)

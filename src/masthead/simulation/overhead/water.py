@@ -18,8 +18,8 @@ def noise(rng: np.random.Generator, size: int, *grains: float) -> np.ndarray:
     total: np.ndarray = np.zeros((2, 2), np.float32)
     for octave, grain in enumerate(grains):
         side = round(size / grain) + 2
-        total = cv2.resize(total, (side, side), interpolation=cv2.INTER_CUBIC)
-        total += 0.6**octave * rng.standard_normal((side, side), np.float32)
+        finer = 0.6**octave * rng.standard_normal((side, side), np.float32)
+        total = cv2.resize(total, (side, side), interpolation=cv2.INTER_CUBIC) + finer
     return cv2.resize(total, (size, size), interpolation=cv2.INTER_CUBIC)
 
 
@@ -28,11 +28,14 @@ def draw_sea(rng: np.random.Generator, size: int, infrared: bool) -> np.ndarray:
     patches = noise(rng, size, 200, 70, 25, 9)
     silt = np.ones(3) if infrared else rng.normal([1.2, 1, 0.5], 0.25)
     silt = (silt * rng.choice([0.8, 2, 4, 8])).astype(np.float32)
-    waves, roughness = _waves(rng, size), np.exp(rng.uniform(-0.8, 2))
+    waves, roughness = _waves(rng, size), float(np.exp(rng.uniform(-0.8, 2)))
     light = waves * (roughness * (1 + 0.25 * patches))
     if rng.random() < 0.25:  # glints or whitecaps on the steepest crests
         light += np.maximum(waves + 0.2 * patches - rng.uniform(2.6, 3.6), 0) * rng.uniform(60, 180)
-    return colour[:, None, None] + silt[:, None, None] * patches + light.astype(np.float32)
+    sea = silt[:, None, None] * patches
+    sea += colour[:, None, None]
+    sea += light
+    return sea
 
 
 def _waves(rng: np.random.Generator, size: int) -> np.ndarray:
@@ -81,4 +84,10 @@ def add_cloud(rng: np.random.Generator, image: np.ndarray, brightness: float) ->
     """Wisps, never so thick that a labelled ship is lost."""
     density = noise(rng, image.shape[1], 160, 60, 24, 10, 5) - rng.uniform(-0.3, 1.2)
     opacity = rng.uniform(0.25, 0.65) * np.tanh(np.maximum(density, 0) ** 2 / 2)
-    image += opacity * (brightness - image)
+    whiten(image, opacity, brightness)
+
+
+def whiten(image: np.ndarray, opacity: np.ndarray, brightness: float) -> None:
+    """Lay a grey of that brightness over the picture, in place."""
+    image *= 1 - opacity
+    image += opacity * brightness
