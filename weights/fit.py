@@ -16,7 +16,7 @@ import masthead
 from masthead.cli.train import say_progress
 from masthead.networks.skeleton import Network
 from masthead.scene import Dataset
-from masthead.training.checkpoint import read_average
+from masthead.training.checkpoint import Record, read_average
 from masthead.training.loop import Job, make_fabric, run_job
 
 
@@ -53,7 +53,7 @@ def fit_tutor(corpus: Dataset, work: Path, minutes: float) -> Network:
     tutor = recipe.network(len(corpus.classes))
     if not weights.exists():
         checkpoint = work / "tutor-checkpoint.safetensors"
-        job = Job(corpus, recipe, tutor, recipe.learning_rate, 60 * minutes, checkpoint, {}, 1, say_progress)
+        job = Job(corpus, recipe, tutor, False, 60 * minutes, checkpoint, Record(identity={}), 1, say_progress)
         make_fabric(None).launch(partial(run_job, job=job))
         average = read_average(checkpoint)
         save_file(

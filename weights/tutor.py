@@ -3,7 +3,7 @@
 DINOv2 stays frozen, so what it knows of shores, buildings and ships is not worn away by so few pictures.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import torch
@@ -15,7 +15,8 @@ from transformers import AutoModel
 from masthead.networks.blocks import conv
 from masthead.networks.lookout import PlainBackbone
 from masthead.networks.skeleton import Network, Prediction
-from masthead.training.recipe import Recipe
+from masthead.training.augment.bands import Scenery
+from masthead.training.recipes.lookout import Lookout
 
 LAYERS, CHANNELS = (5, 9, 12), 384
 PIXELS_A_PATCH = 12  # of the input, which is magnified to suit
@@ -63,16 +64,17 @@ def _resized(features: Tensor, like: Tensor) -> Tensor:
 class Tutor(Network):
     def forward(self, images: Tensor) -> Prediction:
         levels, dino = self.backbone(self.pixels(images))
-        return self.head(self.neck(levels))._replace(backbone_levels=[dino])
+        merged = self.neck(levels)
+        return self.head(merged)._replace(neck_levels=tuple(merged), backbone_levels=(dino,))
 
 
 @dataclass(frozen=True)
-class TutorRecipe(Recipe):
+class TutorRecipe(Lookout):
     name: str = "tutor"
     widths: tuple[int, ...] = (48, 112, 160, 192, 192)
     depths: tuple[int, ...] = (2, 3, 2, 1)
     finest_width: int = 96
-    whole_canvases: float = 0.25
+    scenery: Scenery = field(default_factory=lambda: Scenery(whole_canvases=0.25))
     learning_rate: float = 4e-3
 
     def network(self, class_count: int) -> Network:

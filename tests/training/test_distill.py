@@ -1,7 +1,7 @@
 import torch
 
 from masthead.training.distill import distillation_losses, unexplained
-from masthead.training.recipe import Recipe
+from masthead.training.recipes.lookout import Lookout
 
 
 def test_a_linear_mixture_is_explained_and_noise_is_not():
@@ -14,8 +14,8 @@ def test_a_linear_mixture_is_explained_and_noise_is_not():
 
 def test_a_pupil_comes_closer_to_a_wider_teacher():
     torch.manual_seed(0)
-    pupil = Recipe(widths=(8,) * 5, depths=(1,) * 4, finest_width=8).network(2)
-    teacher = Recipe(widths=(16,) * 5, depths=(1,) * 4, finest_width=16).network(2)
+    pupil = Lookout(widths=(8,) * 5, depths=(1,) * 4, finest_width=8).network(2)
+    teacher = Lookout(widths=(16,) * 5, depths=(1,) * 4, finest_width=16).network(2)
     images = torch.randint(256, (4, 64, 128, 3), dtype=torch.uint8)
     with torch.no_grad():
         lesson = teacher(images)

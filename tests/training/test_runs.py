@@ -16,11 +16,12 @@ from masthead.networks.export import to_onnx
 from masthead.training.checkpoint import read_record
 from masthead.training.model_file import write_model
 from masthead.training.quantize import quantize
-from masthead.training.recipe import Recipe
+from masthead.training.augment.bands import Scenery
+from masthead.training.recipes.lookout import Lookout
 from masthead.training.run import train
-from masthead.training.start import load_start
+from masthead.training.start import read_start
 
-SMALL = Recipe(canvas_width=192, canvas_height=192, cpu_batch=2, weather=0.3)
+SMALL = Lookout(canvas_width=192, canvas_height=192, cpu_batch=2, scenery=Scenery(weather=0.3))
 
 
 @pytest.fixture
@@ -29,15 +30,15 @@ def dataset(tmp_path):
 
 
 def built_in_network(classes=CLASSES):
-    network = Recipe().network(len(classes))
-    load_start(network, classes, BUILT_IN_FLOAT, Card(classes=CLASSES))
+    network = Lookout().network(len(classes))
+    read_start(BUILT_IN_FLOAT).copy_into(network, classes)
     return network.eval()
 
 
 @pytest.mark.parametrize("runtime", ["auto", "onnxruntime"])
 def test_the_export_matches_pytorch_at_another_size(tmp_path, scene, runtime):
     network, image = built_in_network(), scene[None, 256:448, :640].copy()
-    write_model(to_onnx(network, 64), Card(classes=CLASSES), tmp_path / "model.onnx")
+    write_model(to_onnx(network), Card(classes=CLASSES), tmp_path / "model.onnx")
     boxes, scores, water = open_session(tmp_path / "model.onnx", choose_runtime(runtime)).run(image)
     with torch.no_grad():
         expected = network(torch.tensor(image))

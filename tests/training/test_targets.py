@@ -6,15 +6,15 @@ import torch
 from samples import write_coco
 
 from masthead import read_dataset
-from masthead.training.augment.canvas import Canvases
+from masthead.training.augment.bands import Scenery
 from masthead.training.augment.crop import crop
 from masthead.training.augment.cutouts import cut_out
 from masthead.training.augment.paste import Visibility, paste
 from masthead.training.augment.store import Store
 from masthead.training.augment.tile import Tile
 from masthead.training.optimizer import orthogonalise
-from masthead.training.recipe import Recipe
-from masthead.training.targets import make_example
+from masthead.training.recipes.lookout import Lookout
+from masthead.training.objectives.cell_targets import make_example
 
 STRIDES = (8, 16, 32)
 
@@ -33,7 +33,7 @@ def empty_sea():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_boxes_follow_their_objects_onto_the_canvas(dataset, seed):
-    canvas = Canvases(dataset, Recipe(weather=0, clutter=0), Store(dataset, 0)).draw(
+    canvas = Lookout(scenery=Scenery(weather=0, clutter=0)).canvases(dataset, Store(dataset, 0)).draw(
         np.random.default_rng(seed)
     )
     assert len(canvas.boxes)

@@ -1,11 +1,16 @@
 """Options that several commands share."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-Data = Annotated[Path, typer.Argument(metavar="DATA", help="A COCO .json file or a YOLO data.yaml.")]
+from masthead.errors import InputError
+
+Data = Annotated[
+    Path, typer.Argument(metavar="DATA", help="A COCO .json file, a YOLO data.yaml, or a VOC or DOTA folder.")
+]
 Encoding = Annotated[
     str | None, typer.Option(help="Of the label files, if not UTF-8: gbk, cp1252, utf-16...")
 ]
@@ -14,8 +19,13 @@ MinScore = Annotated[
     float | None, typer.Option(help="Above 0, up to 1. By default the model's own threshold.")
 ]
 Model = Annotated[
-    Path | None, typer.Option(help="An ONNX file from `masthead train`, or a YOLOv5, v8 or 26 export.")
+    Path | None, typer.Option(help="`aerial`, a file from `masthead train`, or a YOLOv5, v8 or 26 export.")
 ]
 Runtime = Annotated[
     Literal["auto", "openvino", "onnxruntime", "cuda", "tensorrt"], typer.Option(help="What runs the model.")
 ]
+
+
+def require_train_extra() -> None:
+    if not (find_spec("torch") and find_spec("lightning_fabric")):
+        raise InputError("this needs the train extra: in the masthead folder, run `pip install '.[train]'`")

@@ -1,9 +1,8 @@
 """masthead train"""
 
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,14 +19,32 @@ def train(
     data: options.Data,
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")],
     minutes: Annotated[float, typer.Option(help="How long the run trains for in all.")] = 20,
-    recipe: Annotated[str, typer.Option(help="The network, and how it is trained.")] = "lookout",
+    recipe: Annotated[
+        str | None,
+        typer.Option(
+            help="lookout, aerial, hull-yolo, se-yolo, ds-yolo, ultraws or rotated-ssd."
+            " By default lookout, or aerial for rotated boxes."
+        ),
+    ] = None,
+    size: Annotated[
+        Literal["narrow", "published"] | None,
+        typer.Option(help="Of a published recipe. By default narrow on a CPU, and published on a GPU."),
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="IDEA", help="Switch off one of the recipe's ideas. Repeat it for more."),
+    ] = None,
+    baseline: Annotated[bool, typer.Option("--baseline", help="Switch off all of its ideas.")] = False,
     start: Annotated[
-        Path | None, typer.Option("--from", help="A model.onnx to fine-tune. By default the built-in model.")
+        Path | None,
+        typer.Option(
+            "--from", help="A model.onnx to fine-tune. By default the built-in one, for lookout and aerial."
+        ),
     ] = None,
     scratch: Annotated[bool, typer.Option("--from-scratch", help="Start from random weights.")] = False,
     val: Annotated[
         Path | None,
-        typer.Option(help="Labelled pictures to score the result on. By default a data.yaml's val."),
+        typer.Option(help="Labelled pictures to score the result on. By default DATA's own split."),
     ] = None,
     water: Annotated[
         Path | None, typer.Option(help="A folder of further pictures, each with a water mask.")
@@ -39,10 +56,7 @@ def train(
     encoding: options.Encoding = None,
 ) -> None:
     """Train a detector on labelled pictures, and leave model.onnx."""
-    if not (find_spec("torch") and find_spec("lightning_fabric")):
-        raise InputError(
-            "training needs the train extra: in the masthead folder, run `pip install '.[train]'`"
-        )
+    options.require_train_extra()
     if scratch and start:
         raise InputError("give --from or --from-scratch, not both")
     from masthead.datasets import read_dataset, read_validation, read_water
@@ -53,19 +67,18 @@ def train(
     if water:
         dataset = replace(dataset, pictures=dataset.pictures + read_water(water))
 
-    from masthead.detection.models import BUILT_IN_FLOAT
     from masthead.training import run
-    from masthead.training.recipe import RECIPES
+    from masthead.training.choice import choose_recipe
 
-    if recipe not in RECIPES:
-        raise InputError(f"no recipe is called {recipe!r}; choose from {', '.join(RECIPES)}")
-    say(f"Training on {len(dataset.pictures)} pictures for {minutes:g} minutes")
+    chosen = choose_recipe(dataset, recipe, start, size)
+    chosen = chosen.without(chosen.ideas if baseline else without or ())
+    say(f"Training {chosen.name} on {len(dataset.pictures)} pictures for {minutes:g} minutes")
     result = run.train(
         dataset,
         out,
         minutes=minutes,
-        recipe=RECIPES[recipe],
-        start=None if scratch else start or BUILT_IN_FLOAT,
+        recipe=chosen,
+        start=None if scratch else start or "built-in",
         validation=validation,
         devices=devices,
         seed=seed,
@@ -78,5 +91,5 @@ def train(
 
 def say_progress(record: Record) -> None:
     now = record.history[-1]
-    losses = ", ".join(f"{name} {now[name]:.3f}" for name in ("class", "box", "water"))
+    losses = ", ".join(f"{name} {now[name]:.3f}" for name in now if name not in ("minutes", "learning_rate"))
     say(f"{now['minutes']:6.1f} min, step {record.steps}, losses: {losses}")

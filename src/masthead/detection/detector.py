@@ -10,22 +10,31 @@ from masthead.detection.card import Card
 from masthead.detection.doubts import doubt_repeats
 from masthead.detection.merge import merge
 from masthead.detection.models import Model, load_model
-from masthead.detection.passes import MAX_DETECTIONS, Look, look_at_strip, look_at_whole, overview_scale
+from masthead.detection.passes import (
+    MAX_DETECTIONS,
+    Look,
+    look_at_strip,
+    look_at_whole,
+    overview_scale,
+    room_for,
+)
 from masthead.detection.runtimes import RuntimeName, choose_runtime, parallel_frames
 from masthead.detection.strip import plan_strips
+from masthead.detection.tiles import look_in_tiles
 from masthead.errors import InputError
 from masthead.overlap import map_ahead
 from masthead.scene import Detections, Frame
 
 _EVIDENCE = 0.15  # from this score up, a box draws the closer look and counts towards a merged score
 _MAX_WHOLE_SCALE = 1.5  # of the second pass over a picture with no waterline
+_LEAST_OVERHEAD_SCALE = 0.9  # below which a view from above is looked at in tiles
 
 
 class Detector:
     """Finds objects in RGB uint8 pictures. One detector may be shared between threads.
 
-    `model` is an ONNX file, ours or a YOLO export; by default the built-in one. `fast` makes one
-    pass and no closer look. `min_score` defaults to the model's own threshold.
+    `model` is an ONNX file, ours or a YOLO export, or a built-in model: "lookout", the default, or
+    "aerial". `fast` makes one pass and no closer look. `min_score` defaults to the model's own threshold.
     """
 
     def __init__(
@@ -38,7 +47,7 @@ class Detector:
     ) -> None:
         if min_score is not None and not 0 < min_score <= 1:
             raise InputError(f"the minimum score must be above 0 and at most 1, not {min_score}")
-        self._path = None if model is None else Path(model)
+        self._path = model
         self.runtime = choose_runtime(runtime)
         self._model = load_model(self._path, self.runtime)
         self.card: Card = self._model.card
@@ -62,14 +71,17 @@ class Detector:
         image = _checked(image)
         height, width = image.shape[:2]
         floor = min(self.min_score, _EVIDENCE)
-        looks = [look_at_whole(model, image, overview_scale(model, width, height), floor)]
-        if model.is_ours and not self.fast:
-            looks += _look_closer(model, image, looks[0], floor)
-        found = merge(looks, height)
-        if model.is_ours:
+        overview = look_at_whole(model, image, overview_scale(model, width, height), floor)
+        found = overview.found
+        if self.card.closer_look and not self.fast:
+            if not self.card.is_rotated:
+                found = merge([overview, *_look_closer(model, image, overview, floor)], height)
+            elif overview.scale < _LEAST_OVERHEAD_SCALE:
+                found = look_in_tiles(model, image, found, floor)
+        if self.card.suppression == "mean":
             found = doubt_repeats(found[found.scores >= self.min_score])
         order = np.argsort(-found.scores, kind="stable")
-        return found[order[found.scores[order] >= self.min_score][:MAX_DETECTIONS]]
+        return found[order[found.scores[order] >= self.min_score][: room_for(model, MAX_DETECTIONS)]]
 
 
 def _look_closer(model: Model, image: np.ndarray, overview: Look, floor: float) -> list[Look]:

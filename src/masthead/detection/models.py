@@ -14,12 +14,24 @@ from masthead.errors import InputError
 from masthead.geometry.boxes import from_centres
 from masthead.imaging.contrast import stretch
 
-_WEIGHTS = Path(__file__).with_name("weights")
-BUILT_IN_FLOAT, BUILT_IN_INT8 = _WEIGHTS / "lookout.onnx", _WEIGHTS / "lookout-int8.onnx"
+BUILT_IN = ("lookout", "aerial")
+
+
+def built_in(name: str, int8: bool) -> Path:
+    return Path(__file__).with_name("weights") / f"{name}{'-int8' * int8}.onnx"
+
+
+def locate_model(model: str | Path | None, int8: bool) -> Path:
+    """A file, or the name of a built-in model. By default `lookout`."""
+    path = Path(model or BUILT_IN[0])
+    return built_in(str(path), int8) if str(path) in BUILT_IN and not path.is_file() else path
+
+
+BUILT_IN_FLOAT, BUILT_IN_INT8 = built_in("lookout", int8=False), built_in("lookout", int8=True)
 
 
 class Output(NamedTuple):
-    boxes: np.ndarray  # (N, 4) in input pixels
+    boxes: np.ndarray  # (N, 4) in input pixels, or (N, 5) rotated
     scores: np.ndarray  # (N, classes)
     water: np.ndarray | None = None  # probabilities on a grid that spans the input
 
@@ -27,24 +39,28 @@ class Output(NamedTuple):
 class Model:
     """A model in masthead's own format."""
 
-    is_ours = True  # only then are there closer looks, and doubts: a YOLO export answers as it does elsewhere
     max_iou = 0.45  # between two boxes of a class that both survive suppression
-    max_distortion = 1.15  # of the aspect ratio, by which a picture may fill the input
-    padding: int | None = None  # the grey around a picture; None repeats its edge
+    max_distortion = 1.0  # of the aspect ratio, by which a picture may fill the input
+    padding: int | None = 114  # the grey around a picture; None repeats its edge
     fixed_size: tuple[int, int] | None = None  # width and height, where the graph allows no other
 
     def __init__(self, session: Session, card: Card) -> None:
         self._session, self.card = session, card
+        if card.suppression == "mean":  # `lookout` learns from stretched pictures, and never sees padding
+            self.max_distortion, self.padding = 1.15, None
+        if card.is_rotated:  # seen from above, hulls do not hide one another
+            self.max_iou = 0.25
+        _, height, width, _ = session.input_shape
+        if width and height:
+            self.fixed_size = width, height
 
     def __call__(self, image: np.ndarray) -> Output:
-        boxes, scores, water = self._session.run(stretch(image, self.card.max_gain)[None])
-        return Output(boxes[0], scores[0], water[0] if self.card.sees_water else None)
+        boxes, scores, *water = self._session.run(stretch(image, self.card.max_gain)[None])
+        return Output(boxes[0], scores[0], water[0][0] if self.card.sees_water else None)
 
 
 class YoloModel(Model):
     """An ONNX export of YOLOv5, v8 or 26, told apart by the shape of its output."""
-
-    is_ours, max_distortion, padding = False, 1.0, 114
 
     def __init__(self, session: Session) -> None:
         metadata, shape = session.metadata, session.input_shape
@@ -72,7 +88,13 @@ class YoloModel(Model):
         if not self._is_final and min(sample.shape) != len(names) + (4 if self._is_transposed else 5):
             raise ValueError(f"an output of shape {sample.shape} does not fit its {len(names)} classes")
         classes = tuple(map(str, names))
-        self.card = Card(classes=classes, overview_pixels=width * height, side_multiple=64, min_score=0.25)
+        self.card = Card(
+            classes=classes,
+            overview_pixels=width * height,
+            closer_look=False,
+            suppression="greedy",
+            min_score=0.25,
+        )
 
     def __call__(self, image: np.ndarray) -> Output:
         rows = self._run(image)
@@ -90,9 +112,9 @@ class YoloModel(Model):
         return self._session.run(tensor)[0][0].astype(np.float32, copy=False)
 
 
-def load_model(path: Path | None, runtime: RuntimeName, parallel: bool = False) -> Model:
-    """With no path, the built-in model: INT8 on a CPU, and float on a GPU."""
-    path = path or (BUILT_IN_FLOAT if runtime in ("cuda", "tensorrt") else BUILT_IN_INT8)
+def load_model(model: str | Path | None, runtime: RuntimeName, parallel: bool = False) -> Model:
+    """A built-in model is INT8 on a CPU, and float on a GPU."""
+    path = locate_model(model, int8=runtime not in ("cuda", "tensorrt"))
     session = open_session(path, runtime, parallel)
     try:
         if METADATA_KEY not in session.metadata:

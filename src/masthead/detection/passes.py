@@ -10,12 +10,14 @@ import numpy as np
 from masthead.detection.models import Model, Output
 from masthead.detection.strip import Strip
 from masthead.geometry import boxes as box_ops
-from masthead.geometry.suppression import group_means, suppress
+from masthead.geometry import rotated as rotated_ops
+from masthead.geometry.suppression import group_means, soften, suppress, suppress_r_iou, suppress_rotated
 from masthead.imaging.resample import resize
 from masthead.scene import Detections
 
 MAX_CANDIDATES = 1500  # boxes of one pass that reach suppression
 MAX_DETECTIONS = 500  # of one pass, and in one picture
+OVERHEAD_ROOM = 10  # times as many of each for a rotated model, which may look down on a whole marina
 
 
 class Look(NamedTuple):
@@ -29,7 +31,7 @@ class Look(NamedTuple):
 def overview_scale(model: Model, width: int, height: int) -> float:
     if model.fixed_size:
         return min(model.fixed_size[0] / width, model.fixed_size[1] / height)
-    return min(1.0, math.sqrt(model.card.overview_pixels / (width * height)))
+    return model.card.scale_for(width, height)
 
 
 def look_at_whole(model: Model, image: np.ndarray, scale: float, floor: float) -> Look:
@@ -47,14 +49,15 @@ def look_at_whole(model: Model, image: np.ndarray, scale: float, floor: float) -
         border = cv2.BORDER_REPLICATE if model.padding is None else cv2.BORDER_CONSTANT
         pixels = cv2.copyMakeBorder(pixels, top, bottom, left, right, border, value=[model.padding or 0] * 3)
     output = model(pixels)
-    found = _best_boxes(model, output, floor)
-    boxes = (found.boxes - [left, top] * 2) * np.tile([width, height] / content, 2)
+    x_scale, y_scale = [width, height] / content
+    to_frame = np.array([[x_scale, 0, -left * x_scale], [0, y_scale, -top * y_scale]])
+    found = moved(_best_boxes(model, output, floor), to_frame)
 
     water = output.water
     if water is not None:
         x1, y1, x2, y2 = np.array([left, top, size[0] - right, size[1] - bottom]) * len(water) / size[1]
         water = water[int(y1 + 0.49) :, int(x1 + 0.49) :][: max(1, round(y2 - y1)), : max(1, round(x2 - x1))]
-    return Look(_within(replace(found, boxes=boxes, water=water), width, height), scale)
+    return Look(_within(replace(found, water=water), width, height), scale)
 
 
 def look_at_strip(model: Model, image: np.ndarray, strip: Strip, floor: float) -> Look:
@@ -65,18 +68,41 @@ def look_at_strip(model: Model, image: np.ndarray, strip: Strip, floor: float) -
     return Look(found[strip.shows_whole(found.boxes, height)], strip.scale, strip)
 
 
+def moved(found: Detections, affine: np.ndarray) -> Detections:
+    """Under a 2x3 map that only scales and shifts."""
+    boxes = found.boxes * np.tile(affine.diagonal(), 2) + np.tile(affine[:, 2], 2)
+    rotated = None if found.rotated is None else rotated_ops.transform(found.rotated, affine)
+    return replace(found, boxes=boxes.astype(np.float32), rotated=rotated)
+
+
+def room_for(model: Model, limit: int) -> int:
+    return limit * OVERHEAD_ROOM if model.card.is_rotated else limit
+
+
 def _best_boxes(model: Model, output: Output, floor: float) -> Detections:
-    candidates = np.flatnonzero(output.scores >= floor)
-    if len(candidates) > MAX_CANDIDATES:
-        candidates = candidates[np.argsort(-output.scores.flat[candidates], kind="stable")[:MAX_CANDIDATES]]
+    card, candidates = model.card, np.flatnonzero(output.scores >= floor)
+    if len(candidates) > (room := room_for(model, MAX_CANDIDATES)):
+        candidates = candidates[np.argsort(-output.scores.flat[candidates], kind="stable")[:room]]
     cells, class_ids = np.divmod(candidates, output.scores.shape[1])
     boxes, scores = output.boxes[cells], output.scores[cells, class_ids]
-    kept, groups = suppress(boxes, scores, class_ids, model.max_iou)
-    if model.is_ours:
-        boxes = group_means(boxes, np.maximum(scores - scores[kept][groups] / 2, 0), groups)
-    else:
-        boxes = boxes[kept]
-    return Detections(boxes, scores[kept], class_ids[kept], model.card.classes)[:MAX_DETECTIONS]
+    match card.suppression:
+        case "soft":
+            scores = soften(boxes, scores, class_ids, model.max_iou, floor)
+            kept = np.argsort(-scores, kind="stable")[: (scores >= floor).sum()]
+        case "polygon":  # whatever their classes: one hull has one type
+            kept, _ = suppress_rotated(boxes, scores, 0 * class_ids, model.max_iou)
+        case "r-iou":
+            kept, _ = suppress_r_iou(boxes, scores, 0 * class_ids, model.max_iou, card.bows_known)
+        case _:
+            kept, groups = suppress(boxes, scores, class_ids, model.max_iou)
+            if card.suppression == "mean":
+                boxes[kept] = group_means(boxes, np.maximum(scores - scores[kept][groups] / 2, 0), groups)
+    kept = kept[: room_for(model, MAX_DETECTIONS)]
+    boxes, scores, class_ids = boxes[kept], scores[kept], class_ids[kept]
+    if card.is_rotated:
+        upright = rotated_ops.bounds(boxes)
+        return Detections(upright, scores, class_ids, card.classes, rotated=boxes, bows_known=card.bows_known)
+    return Detections(boxes, scores, class_ids, card.classes)
 
 
 def _within(found: Detections, width: int, height: int) -> Detections:

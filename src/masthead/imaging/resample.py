@@ -17,11 +17,17 @@ def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
 
 
 def warp(
-    image: np.ndarray, affine: np.ndarray, width: int, height: int, interpolation: int = cv2.INTER_LINEAR
+    image: np.ndarray,
+    affine: np.ndarray,
+    width: int,
+    height: int,
+    interpolation: int = cv2.INTER_LINEAR,
+    fill: int | None = None,
 ) -> np.ndarray:
-    """Apply a 2x3 map given in box coordinates, where a pixel's centre is at +0.5. Edges repeat."""
+    """Apply a 2x3 map given in box coordinates, where a pixel's centre is at +0.5. Edges repeat or fill."""
     between_centres = affine.astype(np.float64)
     between_centres[:, 2] += (affine[:, :2].sum(axis=1) - 1) / 2
+    border = cv2.BORDER_REPLICATE if fill is None else cv2.BORDER_CONSTANT
     return cv2.warpAffine(
-        image, between_centres, (width, height), flags=interpolation, borderMode=cv2.BORDER_REPLICATE
+        image, between_centres, (width, height), None, interpolation, border, [fill or 0] * 3
     )

@@ -10,8 +10,14 @@ from torch import Tensor, nn
 
 from masthead.networks.skeleton import Network
 
-_OPSET = 17
+OPSET = 17
 _PREFIX = "network."
+_FREE_SIDES = {
+    "image": {1: "height", 2: "width"},
+    "boxes": {1: "cells"},
+    "scores": {1: "cells"},
+    "water": {1: "rows", 2: "columns"},
+}
 
 
 class _Deployed(nn.Module):
@@ -21,30 +27,32 @@ class _Deployed(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        boxes, class_logits, water_logits, *_ = self.network(images)
-        return boxes, class_logits.sigmoid(), water_logits.sigmoid()
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        prediction = self.network(images)
+        water = () if prediction.water_logits is None else (prediction.water_logits.sigmoid(),)
+        return prediction.boxes, self.network.head.scores(prediction), *water
 
 
-def to_onnx(network: Network, side_multiple: int) -> onnx.ModelProto:
-    """Batch norm is left for the runtime to fold, so that the file can also be trained further."""
-    file = io.BytesIO()
+def to_onnx(network: Network, opset: int = OPSET, size: tuple[int, int] | None = None) -> onnx.ModelProto:
+    """For any size of input unless a width and height are given.
+
+    Batch norm is left for the runtime to fold, so that the file can also be trained further.
+    """
+    file, deployed = io.BytesIO(), _Deployed(network).eval()
+    image = torch.zeros(1, *(size or (192, 128))[::-1], 3, dtype=torch.uint8)
+    with torch.no_grad():
+        names = list(_FREE_SIDES)[: 1 + len(deployed(image))]
     with warnings.catch_warnings(action="ignore"):  # the tracing exporter is deprecated, but 20 times faster
         torch.onnx.export(
-            _Deployed(network).eval(),
-            (torch.zeros(1, side_multiple, 2 * side_multiple, 3, dtype=torch.uint8),),
+            deployed,
+            (image,),
             file,  # type: ignore[arg-type]
             dynamo=False,
             do_constant_folding=False,
-            opset_version=_OPSET,
-            input_names=["image"],
-            output_names=["boxes", "scores", "water"],
-            dynamic_axes={
-                "image": {1: "height", 2: "width"},
-                "boxes": {1: "cells"},
-                "scores": {1: "cells"},
-                "water": {1: "rows", 2: "columns"},
-            },
+            opset_version=opset,
+            input_names=names[:1],
+            output_names=names[1:],
+            dynamic_axes=None if size else {name: _FREE_SIDES[name] for name in names},
         )
     return onnx.load_from_string(file.getvalue())
 

@@ -5,29 +5,23 @@ from itertools import pairwise
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
-from masthead.networks.blocks import Residual, conv
+from masthead.networks.blocks import Residual, Stages, conv
 
 
-class PlainBackbone(nn.Module):
+class PlainBackbone(Stages):
     """Features at strides 8, 16, 32 and 64. The last costs little and spans a ship that fills the frame."""
 
     def __init__(self, widths: tuple[int, ...], depths: tuple[int, ...]) -> None:
-        super().__init__()
         # Straight to stride 4: a map at stride 2 would cost a quarter of the training time.
-        self.stem = conv(3, widths[0], kernel=6, stride=4)
+        stem = conv(3, widths[0], kernel=6, stride=4)
         # Most filters start blind to brightness, which otherwise drowns faint edges.
-        edge_filters = self.stem.get_parameter("0.weight").data[widths[0] // 4 :]
+        edge_filters = stem.get_parameter("0.weight").data[widths[0] // 4 :]
         edge_filters -= edge_filters.mean(dim=(2, 3), keepdim=True)
-        self.stages = nn.ModuleList(
+        stages: list[nn.Module] = [
             nn.Sequential(conv(inputs, width, stride=2), *(Residual(width) for _ in range(depth)))
             for (inputs, width), depth in zip(pairwise(widths), depths, strict=True)
-        )
-
-    def forward(self, images: Tensor) -> list[Tensor]:
-        levels = [self.stem(images)]
-        for stage in self.stages:
-            levels.append(stage(levels[-1]))
-        return levels[1:]
+        ]
+        super().__init__(stem, stages, levels=len(stages))
 
 
 class TopDownNeck(nn.Module):

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load, save
 
+from masthead.detection.card import Card
 from masthead.errors import InputError
 from masthead.files import written_aside
 from masthead.networks.skeleton import Network
@@ -17,6 +18,7 @@ class Record(BaseModel):
     """What a run is, and how far it has come."""
 
     identity: dict[str, str]  # a run resumes only with the same values
+    card: Card | None = None  # of its model
     steps: int = 0
     seconds: float = 0.0
     canvases: int = 0

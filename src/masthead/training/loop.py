@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import math
 import multiprocessing
 import time
 from collections import Counter
@@ -15,12 +16,11 @@ from lightning_fabric import Fabric
 from masthead.networks.skeleton import Network
 from masthead.overlap import usable_cores
 from masthead.scene import Dataset
-from masthead.training.batches import stream_batches
+from masthead.training.batches import Feed
 from masthead.training.checkpoint import Record, State, restore_checkpoint, save_checkpoint
 from masthead.training.distill import distillation_losses
-from masthead.training.loss import losses
 from masthead.training.optimizer import make_optimizers
-from masthead.training.recipe import Recipe
+from masthead.training.recipes import Recipe
 
 _WARM_UP_STEPS = 30
 _DECAY_SHARE = 0.7  # the last part of the budget, over which the learning rate falls to nothing
@@ -34,10 +34,10 @@ class Job:
     dataset: Dataset
     recipe: Recipe
     network: Network  # with its starting weights
-    learning_rate: float
+    is_fine_tuning: bool
     seconds: float
     checkpoint: Path  # resumed from if it exists
-    identity: dict[str, str]
+    record: Record  # of a run that has not begun
     seed: int = 0
     report: Callable[[Record], None] | None = None  # called after each save
     teacher: Network | None = None  # to distil from
@@ -72,13 +72,12 @@ def run_job(fabric: Fabric, job: Job) -> None:
     torch.backends.cudnn.benchmark = True
     network = _copy_to(job.network, fabric.device).train()
     teacher = job.teacher and _copy_to(job.teacher, fabric.device).eval()
-    optimizers = make_optimizers(network, job.recipe.weight_decay)
-    state = State(network, copy.deepcopy(network), optimizers, Record(identity=job.identity))
+    optimizers = make_optimizers(network, job.recipe)
+    state = State(network, copy.deepcopy(network), optimizers, job.record.model_copy(deep=True))
     if job.checkpoint.exists():
         restore_checkpoint(state, job.checkpoint)
     record, model = state.record, fabric.setup_module(network)
-    seed = [job.seed, fabric.global_rank, record.steps]
-    batches = stream_batches(job.dataset, job.recipe, fabric.device, fabric.world_size, seed)
+    feed, stage = Feed(job.dataset, fabric.device, fabric.world_size), None
 
     began, saved_at = time.monotonic() - record.seconds, record.seconds
     sums: Counter[str] = Counter()
@@ -86,15 +85,20 @@ def run_job(fabric: Fabric, job: Job) -> None:
     while record.seconds < job.seconds:
         if launcher and not launcher.is_alive():  # killed: do not write over the run that resumes it
             raise SystemExit(1)
+        progress = record.seconds / job.seconds
+        if stage != (due := job.recipe.at(progress, job.is_fine_tuning)):
+            stage, batches = due, feed.batches(due, seed=[job.seed, fabric.global_rank, record.steps])
         batch = fabric.to_device(next(batches))
         with torch.no_grad(), fabric.autocast():
             lesson = teacher(batch.image) if teacher else None
         prediction = model(batch.image)
-        terms = losses(prediction, batch)
+        terms = due.losses(prediction, batch)
         if lesson:
             terms |= distillation_losses(prediction, lesson, batch.image)
         fabric.backward(torch.stack(list(terms.values())).sum())
-        rate = job.learning_rate * _schedule(record.steps, record.seconds / job.seconds)
+        if due.frozen_backbone:
+            network.backbone.zero_grad()
+        rate = _learning_rate(job, record.steps, progress)
         _step(state, rate)
         record.canvases += len(batch.image) * fabric.world_size
         record.seconds = fabric.broadcast(time.monotonic() - began)  # one clock, so all stop together
@@ -114,8 +118,14 @@ def _copy_to(network: Network, device: torch.device) -> Network:
     return copy.deepcopy(network).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def _schedule(steps: int, progress: float) -> float:
-    return min(1, (steps + 1) / _WARM_UP_STEPS) * min(1, (1 - progress) / _DECAY_SHARE)
+def _learning_rate(job: Job, steps: int, progress: float) -> float:
+    peak = job.recipe.fine_tuning_rate if job.is_fine_tuning else job.recipe.learning_rate
+    decay = (
+        (1 + math.cos(math.pi * progress)) / 2
+        if job.recipe.optimizer == "sgd"
+        else (1 - progress) / _DECAY_SHARE
+    )
+    return peak * min(1, (steps + 1) / _WARM_UP_STEPS) * min(1, decay)
 
 
 @torch.no_grad()

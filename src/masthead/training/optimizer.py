@@ -5,13 +5,14 @@ torch.optim.Muon takes only matrices, and works in bfloat16, which most CPUs emu
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from masthead.networks.skeleton import Network
+from masthead.training.recipes import Recipe
 
 _MOMENTUM = 0.92
 _QUINTIC = (3.4445, -4.7750, 2.0315)  # the published Newton-Schulz coefficients
@@ -25,7 +26,7 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            for kernel in group["params"]:
+            for kernel in (kernel for kernel in group["params"] if kernel.grad is not None):
                 gradient = kernel.grad.permute(0, 2, 3, 1).flatten(1)  # a view, when channels are last
                 if not self.state[kernel]:
                     self.state[kernel]["momentum"] = torch.zeros_like(gradient)
@@ -68,11 +69,18 @@ def _pixel_whitener(side: int) -> Tensor:
     return (axes * gains / gains.square().mean().sqrt()) @ axes.T
 
 
-def make_optimizers(network: Network, weight_decay: float) -> list[torch.optim.Optimizer]:
-    in_head = set(network.head.parameters())
-    kernels = [p for p in network.parameters() if p.ndim == 4 and p not in in_head]
-    others = [p for p in network.parameters() if p.ndim != 4 or p in in_head]
+def make_optimizers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
+    """Muon takes the kernels that mix channels, but for the head's and those that move sampling points."""
+    kernels: list[nn.Parameter] = []
+    others: list[nn.Parameter] = []
+    for name, parameter in network.named_parameters():
+        mixes = parameter.ndim == 4 and min(parameter.shape[:2]) > 2
+        is_steering = name.startswith("head.") or ".offsets." in name
+        (kernels if mixes and not is_steering else others).append(parameter)
+    if recipe.optimizer == "sgd":
+        sgd = partial(torch.optim.SGD, momentum=0.937, nesterov=True)
+        return [sgd(kernels, weight_decay=recipe.weight_decay), sgd(others)]
     return [
-        Muon(kernels, weight_decay),
+        Muon(kernels, recipe.weight_decay),
         torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0, fused=True),
     ]

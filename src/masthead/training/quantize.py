@@ -40,7 +40,7 @@ def quantize(model: Path, images: Sequence[np.ndarray]) -> onnx.ModelProto:
             folded_path,
             quantized_path,
             Reader(),
-            nodes_to_exclude=[node.name for node in folded.graph.node if "/head/" in node.name],
+            nodes_to_exclude=[node.name for node in folded.graph.node if _is_exact(node.name)],
             op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
             per_channel=True,
             reduce_range=True,
@@ -53,10 +53,17 @@ def quantize(model: Path, images: Sequence[np.ndarray]) -> onnx.ModelProto:
     return quantized
 
 
+def _is_exact(node: str) -> bool:
+    """Coordinates, of boxes and of sampling points, need more than 8 bits."""
+    return "/head/" in node or "/window/" in node
+
+
 def _reround_stem(exact: onnx.GraphProto, quantized: onnx.GraphProto, images: Sequence[np.ndarray]) -> None:
     """An edge filter's weights cancel on plain sky. Rounded one by one they do not, and fog hides a ship."""
     name = next(node for node in exact.node if node.op_type == "Conv").input[1]
     kernels = to_array(next(tensor for tensor in exact.initializer if tensor.name == name))
+    if kernels.shape[1] != 3:  # it does not read the pixels as they are
+        return
     tensors = {tensor.name: tensor for tensor in quantized.initializer}
     steps = kernels.reshape(len(kernels), -1) / to_array(tensors[f"{name}_scale"])[:, None]
     windows = [sliding_window_view(image, kernels.shape[2:], axis=(0, 1))[::9, ::9] for image in images]

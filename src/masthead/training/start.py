@@ -1,24 +1,72 @@
-"""Where training starts: from nothing, or from a model whose classes may differ."""
+"""A network with the weights of a model file: to train further, to compress or to explain."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import onnx
 import torch
 
 from masthead.detection.card import Card
+from masthead.detection.models import load_model
 from masthead.errors import InputError
 from masthead.networks.export import weights_of
 from masthead.networks.skeleton import Network
+from masthead.training.recipes import Recipe, recipe_of
+
+_LEAST_SHARED = 0.5  # of a network's parameters, for a model to be a start for it
 
 
-def load_start(network: Network, classes: tuple[str, ...], path: Path, card: Card) -> None:
-    """Copy a model's weights. A class that it knows by name keeps its own; a new one gets their mean."""
-    weights = weights_of(onnx.load(path))
-    for key, rows in weights.items():
-        if key.startswith("head.classes."):
-            known = dict(zip(card.classes, rows, strict=True))
-            weights[key] = torch.stack([known.get(name, rows.mean(dim=0)) for name in classes])
-    needed = {key: value.shape for key, value in network.state_dict().items() if value.is_floating_point()}
-    if needed != {key: value.shape for key, value in weights.items()}:
-        raise InputError(f"{path}: training can start only from a model.onnx that this recipe left")
-    network.load_state_dict(weights, strict=False)
+class Start(NamedTuple):
+    """A float model that `train` left."""
+
+    path: Path
+    card: Card
+    recipe: Recipe
+    weights: dict[str, torch.Tensor]
+
+    def shaped(self, recipe: Recipe) -> Recipe:
+        """`recipe`, with its layers folded and decomposed as this model's are."""
+        if recipe.name != self.recipe.name:
+            return recipe
+        return replace(recipe, folded=True, tucker_ranks=recipe.tucker_ranks or self.recipe.tucker_ranks)
+
+    def network(self) -> Network:
+        """The very network of the file."""
+        network = self.shaped(self.recipe).network(len(self.card.classes))
+        self.copy_into(network, self.card.classes)
+        return network.eval()
+
+    def copy_into(self, network: Network, classes: tuple[str, ...]) -> None:
+        """Every weight that fits. A class known by name keeps its own, and a new one gets their mean."""
+        state, weights = network.state_dict(), dict(self.weights)
+        for key, rows in weights.items():
+            if key.startswith("head.classes."):
+                by_class = rows.unflatten(0, (-1, len(self.card.classes))).unbind(1)  # each by anchor
+                known, mean = (
+                    dict(zip(self.card.classes, by_class, strict=True)),
+                    torch.stack(by_class).mean(0),
+                )
+                weights[key] = torch.stack([known.get(name, mean) for name in classes], dim=1).flatten(0, 1)
+        fitting = {
+            key: value for key, value in weights.items() if key in state and state[key].shape == value.shape
+        }
+        if _count(fitting) < _LEAST_SHARED * _count(state):
+            raise InputError(
+                f"{self.path}: a {self.recipe.name} model, which is too unlike this recipe and size"
+            )
+        network.load_state_dict(fitting, strict=False)
+
+
+def read_start(path: Path) -> Start:
+    card = load_model(path, "onnxruntime").card
+    model = onnx.load(path)
+    if card.recipe is None or any(node.op_type == "DequantizeLinear" for node in model.graph.node):
+        raise InputError(
+            f"{path}: this needs a float model that `masthead train` left, not INT8 or a YOLO export"
+        )
+    return Start(path, card, recipe_of(card), weights_of(model))
+
+
+def _count(tensors: dict[str, torch.Tensor]) -> int:
+    return sum(tensor.numel() for tensor in tensors.values())

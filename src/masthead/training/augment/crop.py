@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from masthead.geometry import boxes as box_ops
+from masthead.geometry import rotated as rotated_ops
 from masthead.imaging.resample import warp
 from masthead.scene.labels import UNKNOWN_WATER, WATER, LabelledPicture
 from masthead.training.augment.store import Store
@@ -13,6 +14,7 @@ from masthead.training.augment.tile import CELL, Tile, log_uniform
 
 _MIN_SIDE, _MIN_LENGTH = 2.2, 5.5  # pixels: a smaller object is ignored rather than taught
 _MIN_VISIBLE = 0.35  # likewise for one that the tile's edge cuts to less than this
+_MIN_VISIBLE_ROTATED = 0.7  # a rotated box is not cut to the tile, so the rest of it is guessed
 _MAX_ZOOM = 1.45
 
 
@@ -27,9 +29,26 @@ def crop(
     """A tile of this height, narrower than `max_width` where the scaled picture is."""
     mask = store.water(picture)
     affine, width = _choose_view(picture, _rows_in_use(store, picture), mask, max_width, height, rng)
+    return cut_tile(store, picture, affine, width, height, classes)
+
+
+def cut_tile(
+    store: Store,
+    picture: LabelledPicture,
+    affine: np.ndarray,
+    width: int,
+    height: int,
+    classes: int,
+    rotated: bool = False,
+    fill: int | None = None,
+) -> Tile:
+    """The picture and its labels under a 2x3 map. Beyond its edge lies `fill`, or the edge repeats."""
+    mask = store.water(picture)
     halvings = max(0, math.floor(-math.log2(np.hypot(*affine[1, :2]) * 0.85)))
     halvings = min(halvings, min(picture.width, picture.height).bit_length() - 1)
-    image = warp(store.image(picture, halvings), affine * [2**halvings, 2**halvings, 1], width, height)
+    image = warp(
+        store.image(picture, halvings), affine * [2**halvings, 2**halvings, 1], width, height, fill=fill
+    )
 
     known = np.zeros((height // CELL, width // CELL, classes), bool)
     known[..., list(picture.labelled)] = picture.exhaustive
@@ -41,12 +60,18 @@ def crop(
         if not picture.labelled:  # a mask alone still says that open water holds nothing
             known[cv2.erode(water, np.ones((17, 17), np.uint8))[4::CELL, 4::CELL] == WATER] = True
 
-    whole = box_ops.transform(picture.boxes, affine)
+    turned = (
+        rotated_ops.from_upright(picture.boxes) if rotated and picture.rotated is None else picture.rotated
+    )
+    turned = None if turned is None else rotated_ops.transform(turned, affine)
+    whole = box_ops.transform(picture.boxes, affine) if turned is None else rotated_ops.bounds(turned)
     boxes = box_ops.clip(whole, width, height)
     size, visible = box_ops.sizes(boxes), box_ops.areas(boxes) / box_ops.areas(whole)
-    taught = (visible >= _MIN_VISIBLE) & (size.min(axis=1) >= _MIN_SIDE) & (size.max(axis=1) >= _MIN_LENGTH)
-    taught &= ~picture.crowd
+    taught = ~picture.crowd & (visible >= (_MIN_VISIBLE_ROTATED if rotated else _MIN_VISIBLE))
+    taught &= (size.min(axis=1) >= _MIN_SIDE) & (size.max(axis=1) >= _MIN_LENGTH)
     tile = Tile(image, water, known, boxes[taught], picture.class_ids[taught])
+    if rotated and turned is not None:
+        tile.rotated = np.insert(turned[taught], 5, picture.bows_known, axis=1)
     for row in np.flatnonzero((visible > 0) & ~taught):
         tile.mark(boxes[row], picture.class_ids[row], known=False)
     return tile

@@ -16,6 +16,16 @@ class Tile:
     known: np.ndarray  # (H / CELL, W / CELL, classes) bool: whether the lack of a box means background
     boxes: np.ndarray
     class_ids: np.ndarray
+    rotated: np.ndarray | None = None  # (N, 6) rotated boxes, each with 1 after it if it points at the bow
+
+    @property
+    def shapes(self) -> np.ndarray:
+        """The rotated boxes where there are any, else the upright ones."""
+        return self.boxes if self.rotated is None else self.rotated[:, :5]
+
+    @property
+    def bows_known(self) -> np.ndarray:
+        return np.zeros(len(self.boxes), bool) if self.rotated is None else self.rotated[:, 5] > 0
 
     def add(self, box: np.ndarray, class_id: int) -> None:
         self.boxes = np.vstack([self.boxes, box], dtype=np.float32)
@@ -34,12 +44,18 @@ def join(tiles: list[Tile], axis: int) -> Tile:
     """Stack tiles downwards (axis 0) or lay them side by side (axis 1)."""
     starts = np.cumsum([0] + [tile.image.shape[axis] for tile in tiles[:-1]])
     direction = np.array([axis, 1 - axis] * 2)
+    rotated = [
+        tile.rotated + start * np.array([axis, 1 - axis, 0, 0, 0, 0])
+        for tile, start in zip(tiles, starts, strict=True)
+        if tile.rotated is not None
+    ]
     return Tile(
         np.concatenate([tile.image for tile in tiles], axis),
         np.concatenate([tile.water for tile in tiles], axis),
         np.concatenate([tile.known for tile in tiles], axis),
         np.vstack([t.boxes + s * direction for t, s in zip(tiles, starts, strict=True)], dtype=np.float32),
         np.concatenate([tile.class_ids for tile in tiles]),
+        np.vstack(rotated, dtype=np.float32) if rotated else None,
     )
 
 

@@ -1,16 +1,21 @@
 """What air, light and cameras do to a picture. Each effect takes and gives RGB uint8."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from masthead.training.augment.tile import log_uniform
 
+type Effects = tuple[
+    tuple[Callable[[np.ndarray, np.random.Generator], np.ndarray], float], ...
+]  # and chances
 _LEVELS = np.linspace(0, 1, 256)[:, None]
 
 
-def degrade(image: np.ndarray, frequency: float, rng: np.random.Generator) -> np.ndarray:
-    """Apply a random few effects, in the order in which light meets them."""
-    for effect, chance in _EFFECTS:
+def degrade(image: np.ndarray, effects: Effects, frequency: float, rng: np.random.Generator) -> np.ndarray:
+    """Apply a random few of the effects, `frequency` times as often as their chances say."""
+    for effect, chance in effects:
         if rng.random() < chance * frequency:
             image = effect(image, rng)
     return image
@@ -58,6 +63,10 @@ def _monochrome(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return cv2.cvtColor(255 - grey if rng.random() < 0.3 else grey, cv2.COLOR_GRAY2RGB)
 
 
+def _invert(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return 255 - image
+
+
 def _defocus(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return cv2.GaussianBlur(image, (5, 5), sigmaX=rng.uniform(0.4, 1.2), sigmaY=rng.uniform(0.4, 0.9))
 
@@ -78,7 +87,8 @@ def _compress(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
 
-_EFFECTS = [
+# Each in the order in which light meets them.
+WEATHER: Effects = (
     (_recolour, 0.7),
     (_haze, 0.12),
     (_glare, 0.08),
@@ -88,4 +98,8 @@ _EFFECTS = [
     (_sharpen, 0.12),
     (_grain, 0.15),
     (_compress, 0.25),
-]
+)
+COLOUR: Effects = ((_recolour, 0.8), (_expose, 0.8))
+SENSOR: Effects = ((_expose, 0.8), (_defocus, 0.15), (_grain, 0.15))
+INVERSION: Effects = ((_invert, 0.2),)
+OVERHEAD: Effects = ((_recolour, 0.5), (_haze, 0.08), (_monochrome, 0.08), *SENSOR, (_compress, 0.1))

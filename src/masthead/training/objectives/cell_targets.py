@@ -1,6 +1,5 @@
-"""What each cell of the network's output should say about a canvas."""
+"""What each cell of a cell head should say about a canvas."""
 
-from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -9,6 +8,7 @@ import numpy as np
 from masthead.geometry import boxes as box_ops
 from masthead.scene.labels import UNKNOWN_WATER, WATER
 from masthead.training.augment.tile import CELL, Tile
+from masthead.training.objectives.grid import cells_of, known_cells
 
 _LENGTH_IN_CELLS = (3.5, 7.0)  # of the objects that a level answers for in full
 _LEVEL_FADE = 0.6  # octaves beyond that range over which its share falls to nothing
@@ -19,7 +19,8 @@ class Example[Array](NamedTuple):
     """One canvas and its targets, or a batch of them. Cells are ordered as in a Prediction."""
 
     image: Array  # (H, W, 3) uint8
-    boxes: Array  # (cells, 4) the box of each cell's object
+    boxes: Array  # (cells, 4 or 5) the box of each cell's object
+    bows_known: Array  # (cells,) whether it points at the bow
     box_weights: Array  # (cells,) 0 for a cell without an object; an object's cells sum to about 1
     affinities: Array  # (cells, classes) how far a cell should claim its object, from 0 to 1
     known: Array  # (cells, classes) whether that is known
@@ -34,18 +35,19 @@ def make_example(canvas: Tile, strides: tuple[int, ...]) -> Example[np.ndarray]:
     and an object smaller than a cell still has cells of its own.
     """
     height, width = canvas.water.shape
-    centres, cell_strides = _cells(width, height, strides)
-    known = np.concatenate([_known_at(canvas.known, stride // CELL) for stride in strides])
-    boxes = np.zeros((len(centres), 4), np.float32)
+    centres, cell_strides = cells_of(width, height, strides)
+    known = known_cells(canvas.known, strides)
+    boxes = np.zeros((len(centres), canvas.shapes.shape[1]), np.float32)
+    bows_known = np.zeros(len(centres), bool)
     box_weights = np.zeros(len(centres), np.float32)
     affinities = np.zeros(known.shape, np.float32)
     if len(canvas.boxes):
-        affinity = _affinity(canvas.boxes, centres, cell_strides)
+        affinity = _affinity(canvas.shapes, centres, cell_strides)
         # Cells just out of reach learn the box too, so that a stray claim is suppressed as a duplicate.
         cells = np.flatnonzero(affinity.max(axis=0) > -0.4)
         owners = affinity[:, cells].argmax(axis=0)
         claim = affinity[owners, cells].clip(0, 1)
-        boxes[cells] = canvas.boxes[owners]
+        boxes[cells], bows_known[cells] = canvas.shapes[owners], canvas.bows_known[owners]
         box_weights[cells] = (claim + 0.08) / np.bincount(owners, claim + 0.08)[owners]
         affinities[cells, canvas.class_ids[owners]] = claim
         known[cells, canvas.class_ids[owners]] = True
@@ -57,36 +59,25 @@ def make_example(canvas: Tile, strides: tuple[int, ...]) -> Example[np.ndarray]:
 
     water_weights = cell_shares(canvas.water != UNKNOWN_WATER)
     water = cell_shares(canvas.water == WATER) / np.maximum(water_weights, 1e-3)
-    return Example(canvas.image, boxes, box_weights, affinities, known, water, water_weights)
-
-
-@cache
-def _cells(width: int, height: int, strides: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """(cells, 2) centres and (cells,) strides."""
-    rows = [
-        ((x + 0.5) * stride, (y + 0.5) * stride, stride)
-        for stride in strides
-        for y in range(height // stride)
-        for x in range(width // stride)
-    ]
-    table = np.array(rows, np.float32)
-    return table[:, :2], table[:, 2]
-
-
-def _known_at(known: np.ndarray, step: int) -> np.ndarray:
-    """A coarser cell is known where the fine cells at its centre are."""
-    first, second = (step - 1) // 2, step // 2
-    return (known[first::step, first::step] & known[second::step, second::step]).reshape(-1, known.shape[2])
+    return Example(canvas.image, boxes, bows_known, box_weights, affinities, known, water, water_weights)
 
 
 def _affinity(boxes: np.ndarray, centres: np.ndarray, strides: np.ndarray) -> np.ndarray:
     """(objects, cells): 1 or more at an object's centre on its own level, 0 at the edge of its reach."""
-    size, centre = box_ops.sizes(boxes), box_ops.centres(boxes)
-    across = (centres[:, 0] - centre[:, :1]) / np.maximum(size[:, :1] / 4, strides)
-    down = (centres[:, 1] - centre[:, 1:]) / np.maximum(size[:, 1:] / 4, strides)
+    is_rotated = boxes.shape[1] == 5
+    size, centre = (
+        (boxes[:, 2:4], boxes[:, :2]) if is_rotated else (box_ops.sizes(boxes), box_ops.centres(boxes))
+    )
+    x, y = centres[:, 0] - centre[:, :1], centres[:, 1] - centre[:, 1:]
+    if is_rotated:
+        cos, sin = np.cos(boxes[:, 4:]), np.sin(boxes[:, 4:])
+        x, y = x * cos + y * sin, y * cos - x * sin
+    across, down = x / np.maximum(size[:, :1] / 4, strides), y / np.maximum(size[:, 1:] / 4, strides)
     by_place = (_NO_REACH - np.sqrt(across**2 + down**2)) / (_NO_REACH - _FULL_REACH)
 
-    length = np.log2(size.max(axis=1, keepdims=True)) - np.log2(strides)
+    # Ships lie side by side, so a rotated box goes by its breadth too, to a level that tells them apart.
+    span = np.sqrt(size.prod(axis=1, keepdims=True)) if is_rotated else size.max(axis=1, keepdims=True)
+    length = np.log2(span) - np.log2(strides)
     shortest = np.where(strides == strides.min(), -np.inf, np.log2(_LENGTH_IN_CELLS[0])).astype(np.float32)
     longest = np.where(strides == strides.max(), np.inf, np.log2(_LENGTH_IN_CELLS[1])).astype(np.float32)
     by_size = 1 - np.maximum(np.maximum(shortest - length, length - longest), 0) / _LEVEL_FADE

@@ -1,0 +1,81 @@
+"""Our own network: for a camera on the water, and for views from above."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from torch import Tensor
+
+from masthead.detection.card import Card
+from masthead.networks.heads import CellHead, RotatedCellHead
+from masthead.networks.lookout import PlainBackbone, TopDownNeck
+from masthead.networks.skeleton import Head, Network, Prediction
+from masthead.scene import Dataset
+from masthead.training.augment.bands import Bands, Scenery
+from masthead.training.augment.mosaic import Mosaics, Variety
+from masthead.training.augment.store import Store
+from masthead.training.augment.tile import Tile
+from masthead.training.augment.weather import OVERHEAD
+from masthead.training.objectives.cell_loss import cell_losses
+from masthead.training.objectives.cell_targets import Example, make_example
+from masthead.training.recipes.recipe import Canvases, Recipe
+
+STRIDES = (8, 16, 32)
+
+
+@dataclass(frozen=True)
+class _Plain(Recipe):
+    widths: tuple[int, ...] = (32, 64, 96, 128, 128)  # the stem, then strides 8 to 64
+    depths: tuple[int, ...] = (2, 3, 2, 2)
+    finest_width: int = 48
+
+    def _with_head(self, head: type[Head], class_count: int) -> Network:
+        neck_widths = (self.finest_width, *self.widths[1:-1])
+        backbone, neck = PlainBackbone(self.widths, self.depths), TopDownNeck(neck_widths)
+        return Network(backbone, neck, head(neck_widths[:-1], STRIDES, class_count))
+
+    def targets(self, canvas: Tile) -> Example[np.ndarray]:
+        return make_example(canvas, STRIDES)
+
+    def losses(self, prediction: Prediction, batch: Example[Tensor]) -> dict[str, Tensor]:
+        return cell_losses(prediction, batch)
+
+
+@dataclass(frozen=True)
+class Lookout(_Plain):
+    name: str = "lookout"
+    canvas_width: int = 512
+    canvas_height: int = 384
+    cpu_batch: int = 6
+    scenery: Scenery = field(default_factory=Scenery)
+
+    def _network(self, class_count: int) -> Network:
+        return self._with_head(CellHead, class_count)
+
+    def _card(self, classes: tuple[str, ...]) -> Card:
+        return Card(classes=classes, max_gain=4.0, sees_water=True)
+
+    def canvases(self, dataset: Dataset, store: Store) -> Canvases:
+        size = self.canvas_width, self.canvas_height
+        return Bands(dataset, store, self._card(dataset.classes), size, self.scenery)
+
+
+@dataclass(frozen=True)
+class Aerial(_Plain):
+    name: str = "aerial"
+    bows_known: bool = False  # whether any label that it learnt from told bow from stern
+
+    def fitted_to(self, dataset: Dataset) -> Self:
+        return replace(self, bows_known=any(picture.bows_known for picture in dataset.pictures))
+
+    def _network(self, class_count: int) -> Network:
+        return self._with_head(RotatedCellHead, class_count)
+
+    def _card(self, classes: tuple[str, ...]) -> Card:
+        return Card.overhead(classes, "polygon", self.bows_known)
+
+    def canvases(self, dataset: Dataset, store: Store) -> Canvases:
+        variety = Variety(0.7, zoom=(0.5, 1.5), turn=math.pi, flips=True, effects=OVERHEAD)
+        size = self.canvas_width, self.canvas_height
+        return Mosaics(dataset, store, self._card(dataset.classes), size, variety)
