@@ -86,7 +86,7 @@ def split(
     encoding: options.Encoding = None,
 ) -> None:
     """Make new splits that keep groups and near-duplicates together."""
-    from masthead.datasets.dealing import pooled, shares_of, split_dataset
+    from masthead.datasets.dealing import pooled, shares_of, split_dataset, untaught_classes
 
     shares = shares_of(val, test)
     format, splits = _read(data, out, encoding)
@@ -96,6 +96,8 @@ def split(
     with Progress(len(dataset.pictures), "pictures") as progress:
         splits = split_dataset(dataset, shares, seed, progress.advance)
     _write(splits, out, to or format, strict)
+    if lacking := untaught_classes(splits):
+        say(f"No training picture has a box of {', '.join(lacking)}; another --seed may give one")
 
 
 @app.command()

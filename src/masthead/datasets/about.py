@@ -5,6 +5,7 @@ from pathlib import Path
 import yaml
 from pydantic import BaseModel
 
+from masthead.datasets.reading import Format
 from masthead.datasets.text import parse_yaml
 
 _NAME = "masthead.yaml"
@@ -13,6 +14,9 @@ _NAME = "masthead.yaml"
 class About(BaseModel, frozen=True, extra="forbid"):
     bows: bool | None = None  # whether rotated boxes point at the bow; by default, as their format has it
     source: str = ""  # of every picture and its labels
+
+    def has_bows(self, format: Format) -> bool:
+        return format == "theta" if self.bows is None else self.bows
 
 
 def read_about(*folders: Path) -> About:

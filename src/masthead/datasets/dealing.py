@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from masthead.datasets.check import count_boxes
 from masthead.datasets.duplicates import near_duplicates
 from masthead.datasets.fingerprints import read_fingerprints
 from masthead.datasets.reading import SPLITS, Reading, Split
@@ -44,6 +45,12 @@ def split_dataset(
         split: replace(dataset, pictures=tuple(dataset.pictures[position] for position in sorted(hand)))
         for split, hand in zip(shares, hands, strict=True)
     }
+
+
+def untaught_classes(splits: Splits) -> list[str]:
+    """Those that have boxes, but none in train."""
+    taught = count_boxes(splits["train"])
+    return [name for name, count in count_boxes(pooled(splits)).items() if count and not taught[name]]
 
 
 def _deal(groups: Sequence[list[int]], wanted: np.ndarray, rng: np.random.Generator) -> list[list[int]]:

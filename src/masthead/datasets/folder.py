@@ -33,6 +33,10 @@ def open_folder(root: Path, files: Sequence[Path], reading: Reading) -> tuple[Fo
     if len(splits) > 1:
         notes["pictures passed over, being in no split"] = len(splits.pop(None, []))
     paths = dict.fromkeys(pairs.values())
+    stems = {path.stem for path in paths}
+    rivals = [file for file in (*xml, *text) if file.stem in stems and file not in paths]
+    if rivals:
+        notes[f"label files passed over for another of their name, such as {rivals[0]}"] = len(rivals)
     for orphan in _orphans(candidates, set(paths)):
         notes["label files passed over, having no picture"] += 1
         reading.mention("missing picture", orphan, "no picture has this label file's name")
@@ -52,7 +56,7 @@ def open_folder(root: Path, files: Sequence[Path], reading: Reading) -> tuple[Fo
         place_labels,
         class_ids={name: class_id for class_id, name in enumerate(classes)},
         is_rotated=any(label.is_rotated for label in every_label),
-        bows_known=label_files.format == "theta" if about.bows is None else about.bows,
+        bows_known=about.has_bows(label_files.format),
     )
 
     def load(members: Sequence[Path]) -> Dataset:

@@ -46,6 +46,7 @@ def read_text_files(
     every_row = [row.fields for found in rows.values() for row in found]
     votes = {name: sum(map(resembles, every_row)) for name, resembles in _ROW_FORMATS.items()}
     format = max(votes, key=votes.__getitem__)
+    in_shares = format == "yolo" or (format == "theta" and theta.is_in_shares(every_row))
     spelled_out = {dota.one_word(name): name for name in listed} | {name: name for name in listed}
 
     def parse(fields: list[str]) -> Label:
@@ -57,12 +58,14 @@ def read_text_files(
         if format == "dota":
             label = dota.parse_row(fields)
             return replace(label, name=spelled_out.get(label.name, label.name))
-        label = theta.parse_row(fields) if format == "theta" else yolo.parse_row(fields)
+        label = theta.parse_row(fields, in_shares) if format == "theta" else yolo.parse_row(fields)
         return replace(label, name=class_of(label.name, listed))
 
     labels = {path: parse_rows(found, parse, reading) for path, found in rows.items()}
-    every_label = [label for found in labels.values() for label in found]
     if format == "yolo":
-        return LabelFiles(format, yolo.settle_polygons(labels), in_shares=True)
-    in_shares = format == "theta" and theta.is_in_shares(folder, every_label, notes)
+        labels = yolo.settle_polygons(labels)
+    if format == "theta":
+        theta.doubt_convention(
+            folder, [label for found in labels.values() for label in found], in_shares, notes
+        )
     return LabelFiles(format, labels, in_shares=in_shares)

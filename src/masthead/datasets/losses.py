@@ -26,7 +26,7 @@ def count_losses(
             losses["upright boxes written as rotated ones, though they tell no hull's angle"] += len(p.boxes)
         if format == "theta" and not p.bows_known:
             losses["boxes whose θ may point at the stern, which only masthead.yaml says"] += len(p.boxes)
-        if p.bows_known and not about.bows:
+        if p.bows_known and not about.has_bows(format):
             losses["known bows taken as unknown, since other boxes have none"] += len(p.boxes)
         if p.kinds is not None:
             losses["ship kinds left out"] += sum(map(bool, p.kinds))

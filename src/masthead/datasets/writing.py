@@ -102,7 +102,8 @@ def _about(pictures: Sequence[LabelledPicture], format: Format) -> About:
     boxed = [picture.bows_known for picture in pictures if len(picture.boxes)]
     bows, sources = bool(boxed) and all(boxed), {picture.source for picture in pictures}
     return About(
-        bows=None if bows == (format == "theta") else bows, source=sources.pop() if len(sources) == 1 else ""
+        bows=None if bows == About().has_bows(format) else bows,
+        source=sources.pop() if len(sources) == 1 else "",
     )
 
 

@@ -77,7 +77,7 @@ def _read_split(path: Path, file: _File, split: Split, reading: Reading) -> Data
             size = picture_size(picture)
             note_background(label_path, labels[picture], notes)
             placed = place_labels(
-                picture, size, labels[picture], class_ids, size, is_rotated, bool(about.bows)
+                picture, size, labels[picture], class_ids, size, is_rotated, about.has_bows("yolo")
             )
             pictures.append(replace(placed, source=about.source))
     return Dataset(str(path), tuple(class_ids), tuple(pictures), notes)
