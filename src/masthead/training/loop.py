@@ -43,19 +43,21 @@ class Job:
     teacher: Network | None = None  # to distil from
 
 
-def cpu_has_bfloat16() -> bool:
-    return any(torch.cpu.get_capabilities().get(name) for name in ("amx_bf16", "avx512_bf16"))
+def _cpu_gains_by_bfloat16() -> bool:
+    """Without AMX, Intel's bfloat16 is slower than its float32. AMD's, told by SSE4a, is faster."""
+    has = torch.cpu.get_capabilities().get
+    return bool(has("amx_bf16") or (has("avx512_bf16") and has("sse4a")))
 
 
 def make_fabric(devices: int | None) -> Fabric:
-    """Every GPU unless told how many, else the CPU; bfloat16 only where the hardware has it."""
+    """Every GPU unless told how many, else the CPU; bfloat16 only where it is faster."""
     logging.getLogger("lightning_fabric").setLevel(logging.WARNING)
     if torch.cuda.is_available():
         accelerator, count = "cuda", devices or torch.cuda.device_count()
         has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         accelerator, count = "cpu", devices or 1
-        has_bfloat16 = cpu_has_bfloat16()
+        has_bfloat16 = _cpu_gains_by_bfloat16()
     return Fabric(
         accelerator=accelerator,
         devices=count,
