@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from masthead.cli import data, detect, evaluate, train
+from masthead.cli import data, detect, evaluate, model, train
 from masthead.cli.terminal import complain
 from masthead.errors import InputError
 
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command("detect")(detect.detect)
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
+app.add_typer(model.app, name="model")
 app.add_typer(data.app, name="data")
 
 

@@ -34,8 +34,8 @@ def overview_scale(model: Model, width: int, height: int) -> float:
     return model.card.scale_for(width, height)
 
 
-def look_at_whole(model: Model, image: np.ndarray, scale: float, floor: float) -> Look:
-    """Objects scoring at least `floor`, and the water, in the whole frame at about this scale."""
+def fit_input(model: Model, image: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
+    """The frame at about this scale, in a size that the model takes, and the 2x3 map back to the frame."""
     height, width = image.shape[:2]
     wanted = np.array([width, height]) * scale
     multiple = model.card.side_multiple
@@ -48,14 +48,19 @@ def look_at_whole(model: Model, image: np.ndarray, scale: float, floor: float) -
     if right or bottom:
         border = cv2.BORDER_REPLICATE if model.padding is None else cv2.BORDER_CONSTANT
         pixels = cv2.copyMakeBorder(pixels, top, bottom, left, right, border, value=[model.padding or 0] * 3)
-    output = model(pixels)
     x_scale, y_scale = [width, height] / content
-    to_frame = np.array([[x_scale, 0, -left * x_scale], [0, y_scale, -top * y_scale]])
-    found = moved(_best_boxes(model, output, floor), to_frame)
+    return pixels, np.array([[x_scale, 0, -left * x_scale], [0, y_scale, -top * y_scale]])
 
-    water = output.water
+
+def look_at_whole(model: Model, image: np.ndarray, scale: float, floor: float) -> Look:
+    """Objects scoring at least `floor`, and the water, in the whole frame at about this scale."""
+    height, width = image.shape[:2]
+    pixels, to_frame = fit_input(model, image, scale)
+    output = model(pixels)
+    found, water = moved(_best_boxes(model, output, floor), to_frame), output.water
     if water is not None:
-        x1, y1, x2, y2 = np.array([left, top, size[0] - right, size[1] - bottom]) * len(water) / size[1]
+        frame = (np.array([[0, 0], [width, height]]) - to_frame[:, 2]) / to_frame.diagonal()
+        x1, y1, x2, y2 = frame.ravel() * len(water) / len(pixels)
         water = water[int(y1 + 0.49) :, int(x1 + 0.49) :][: max(1, round(y2 - y1)), : max(1, round(x2 - x1))]
     return Look(_within(replace(found, water=water), width, height), scale)
 

@@ -125,7 +125,7 @@ class SsdHead(Head):
 
 
 class _Predictors(nn.ModuleList):
-    """A 1x1 convolution for each level. Gives (B, H, W, anchors, outputs), or without that side if it is 0."""
+    """A 1x1 convolution for each level. Gives (B, H, W, outputs), or (B, H, W, anchors, outputs)."""
 
     def __init__(self, widths: tuple[int, ...], outputs: int, anchors: int = 0, bias: float = 0) -> None:
         super().__init__(_predictor(width, max(anchors, 1) * outputs, bias) for width in widths)

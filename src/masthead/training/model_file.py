@@ -6,11 +6,17 @@ from pathlib import Path
 import onnx
 
 from masthead.detection.card import METADATA_KEY, Card
+from masthead.errors import InputError
 from masthead.files import written_aside
 from masthead.networks.cost import cost_of
 from masthead.networks.elan import fold_branches
 from masthead.networks.export import OPSET, to_onnx
 from masthead.networks.skeleton import Network
+
+
+def refuse_to_replace(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} exists; give --out the name of a new .onnx file")
 
 
 def write_network(
