@@ -13,7 +13,7 @@ import numpy as np
 from common import DATA, WORK, report, run_rival
 
 import masthead
-from masthead.detection.runtimes import import_openvino
+from masthead.detection.openvino_session import import_openvino
 
 VIDEO = DATA / "video" / "sea.mp4"
 

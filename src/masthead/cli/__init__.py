@@ -40,6 +40,8 @@ def _masthead(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against inference
+    # OpenVINO imports its model converter if it can, which is slow and of no use here.
+    sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal cannot spell
     try:

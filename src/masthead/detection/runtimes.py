@@ -4,21 +4,17 @@ import importlib
 import importlib.metadata
 import importlib.util
 import os
-import sys
-import threading
-from collections import Counter, defaultdict
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, Protocol, get_args
 
 import numpy as np
 
+from masthead.detection.openvino_session import OpenVinoSession
 from masthead.errors import InputError
 from masthead.overlap import usable_cores
 
 RuntimeName = Literal["auto", "openvino", "onnxruntime", "cuda", "tensorrt"]
-Shape = tuple[int, ...]
-_OPENVINO_SET_UP = threading.Lock()
 _PROVIDERS = {
     "onnxruntime": ["CPUExecutionProvider"],
     "cuda": ["CUDAExecutionProvider", "CPUExecutionProvider"],
@@ -53,7 +49,7 @@ def open_session(path: Path, runtime: RuntimeName, parallel: bool = False) -> Se
         raise InputError(f"{path}: no such model file")
     try:
         if runtime == "openvino":
-            return _OpenVino(path, parallel)
+            return OpenVinoSession(path, parallel_frames() if parallel else None)
         return _OnnxRuntime(path, _PROVIDERS[runtime], parallel)
     except ImportError as error:
         raise InputError(f"the {runtime} runtime is not installed: {error}") from None
@@ -62,17 +58,6 @@ def open_session(path: Path, runtime: RuntimeName, parallel: bool = False) -> Se
     except Exception as error:  # neither library has a base class for its errors
         cause = str(error).strip().splitlines()[-1]
         raise InputError(f"{path}: not an ONNX model that {runtime} can load: {cause}") from None
-
-
-def import_openvino() -> ModuleType:
-    """Import it without telemetry: where that package cannot be imported, OpenVINO uses a silent stub."""
-    if "openvino_telemetry" in sys.modules:  # the program has loaded it itself
-        return importlib.import_module("openvino")
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    try:
-        return importlib.import_module("openvino")
-    finally:
-        del sys.modules["openvino_telemetry"]
 
 
 def import_onnxruntime() -> ModuleType:
@@ -91,59 +76,6 @@ def _has_nvidia_driver() -> bool:
     import ctypes.util
 
     return any(ctypes.util.find_library(name) for name in ("cuda", "nvcuda"))
-
-
-class _OpenVino:
-    """Compiles on first use, and again for a shape that keeps coming: a fixed shape runs a quarter faster."""
-
-    _REPEATS, _MAX_SHAPES = 8, 4
-
-    def __init__(self, path: Path, parallel: bool) -> None:
-        with _OPENVINO_SET_UP:
-            openvino = import_openvino()
-            # Its bindings deadlock if two threads are the first to view a tensor as an array.
-            _ = openvino.Tensor(openvino.Type.u8, [1]).data
-        self._core = openvino.Core()
-        self._model = model = self._core.read_model(path.read_bytes())
-        stated = model.get_rt_info("framework").value if model.has_rt_info("framework") else {}
-        self.metadata = {key: str(value) for key, value in stated.items()}
-        self.input_shape = tuple(s.get_length() if s.is_static else None for s in model.input().partial_shape)
-        self.input_is_half = model.input().element_type == openvino.Type.f16
-        self._settings = {
-            "INFERENCE_PRECISION_HINT": "f32",  # the default, bfloat16, rounds a coordinate to 8 bits
-            "ENABLE_CPU_PINNING": "NO",  # the cores are shared with the decoder
-        }
-        if parallel:
-            self._settings["NUM_STREAMS"] = str(parallel_frames())
-        self._lock = threading.Lock()
-        self._uses: Counter[Shape] = Counter()
-        self._compiled: dict[Shape | None, Any] = {}  # under None, the graph as it is
-        self._idle_requests: dict[Shape | None, list[Any]] = defaultdict(list)
-
-    def run(self, tensor: np.ndarray) -> list[np.ndarray]:
-        with self._lock:
-            shape = self._compile_for(tensor.shape)
-            idle = self._idle_requests[shape]
-            request = idle.pop() if idle else self._compiled[shape].create_infer_request()
-        outputs = request.infer(tensor).to_tuple()
-        idle.append(request)
-        return list(outputs)
-
-    def _compile_for(self, shape: Shape) -> Shape | None:
-        """The key of the compiled graph that is to run this shape."""
-        self._uses[shape] += 1
-        # Once the free graph has gone, the other shapes of a video are fixed rather than bring it back.
-        repeats = self._REPEATS if None in self._compiled else self._REPEATS // 2
-        is_worth_it = self._uses[shape] >= repeats and len(self._compiled.keys() - {None}) < self._MAX_SHAPES
-        key = shape if shape in self._compiled or (is_worth_it and None in self.input_shape) else None
-        if key not in self._compiled:
-            model = self._model.clone()
-            if key:
-                self._compiled.pop(None, None)  # its buffers are large, and a video has no more use for it
-                self._idle_requests.pop(None, None)
-                model.reshape(list(key))
-            self._compiled[key] = self._core.compile_model(model, "CPU", self._settings)
-        return key
 
 
 class _OnnxRuntime:
