@@ -129,3 +129,12 @@ def test_coco_that_would_be_misread_is_refused(tmp_path, ids, box, cause):
     )
     with pytest.raises(InputError, match=cause):
         read_dataset(tmp_path / "a.json")
+
+
+def test_coco_from_a_data_frame(tmp_path):
+    def change(coco):
+        coco["images"][0]["group"], coco["images"][1]["group"] = 7.0, float("nan")
+        coco["annotations"][0] |= {"image_id": 0.0, "category_id": 1.0, "kind": float("nan")}
+
+    first, second = read_dataset(edit_coco(write_coco(tmp_path, count=2), change)).pictures
+    assert (first.group, second.group, first.class_ids.tolist(), first.kinds) == ("7", "", [1, 1], None)

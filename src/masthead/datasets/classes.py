@@ -26,7 +26,7 @@ def read_classes(lists: Sequence[Path], encoding: str | None) -> list[str]:
 
 
 def write_classes(folder: Path, classes: Sequence[str]) -> None:
-    write_rows(folder / CLASS_LIST, ([" ".join(name.splitlines())] for name in classes))
+    write_rows(folder / CLASS_LIST, ([name] for name in classes))
 
 
 def class_of(word: str, listed: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """COCO detection JSON, with the optional fields of docs/data.md."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, FiniteFloat, PositiveFloat
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, PositiveFloat
 
 from masthead.datasets.classes import with_classes
 from masthead.datasets.keypoints import has_bow_and_stern, hull_corners
@@ -21,32 +22,43 @@ from masthead.media.pictures import picture_size
 from masthead.scene import Dataset
 
 
+def _from_table(value: object) -> object:
+    """A file made from a data frame has 7.0 for 7, and NaN for nothing."""
+    if isinstance(value, float) and (math.isnan(value) or value.is_integer()):
+        return None if math.isnan(value) else int(value)
+    return value
+
+
+_Id = Annotated[str, BeforeValidator(_from_table)]
+_Tag = Annotated[str | None, BeforeValidator(_from_table)]
+
+
 class _Category(BaseModel, coerce_numbers_to_str=True):
-    id: str
+    id: _Id
     name: ClassName
     keypoints: list[str] | None = None
 
 
 class _Image(BaseModel, coerce_numbers_to_str=True):
-    id: str
+    id: _Id
     file_name: str
     width: FiniteFloat | None = None
     height: FiniteFloat | None = None
     labelled: list[ClassName] | None = None
     exhaustive: bool = True
-    source: str | None = None
-    group: str | None = None
+    source: _Tag = None
+    group: _Tag = None
     weight: PositiveFloat = 1.0
     water: str | None = None
     bows_known: bool | None = None
 
 
 class _Annotation(BaseModel, coerce_numbers_to_str=True):
-    image_id: str
-    category_id: str
+    image_id: _Id
+    category_id: _Id
     bbox: tuple[Coordinate, Coordinate, Coordinate, Coordinate]
     iscrowd: bool | None = False
-    kind: str | None = None
+    kind: _Tag = None
     corners: Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=4, max_length=4)] | None = None
     keypoints: list[Coordinate] | None = None
 
@@ -151,7 +163,7 @@ def _label(annotation: _Annotation, category: _Category) -> Label:
         or hull_corners(category.keypoints or [], annotation.keypoints or [], (width, height))
         or [x, y, x + width, y + height]
     )
-    return Label(category.name, shape, bool(annotation.iscrowd), annotation.kind or None)
+    return Label(category.name, shape, bool(annotation.iscrowd), (annotation.kind or "").strip() or None)
 
 
 def _locate(labels: Path, file_name: str) -> Path:

@@ -1,5 +1,6 @@
 """What a format cannot hold."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -36,6 +37,9 @@ def count_losses(
         losses["pictures whose source is left out"] += p.source != about.source
         losses["pictures whose weight is left out"] += p.weight != 1
         losses["water masks left out"] += bool(p.water)
+    for name in classes:
+        if re.search(r"[\x00-\x1f\x85\u2028\u2029]", name):
+            raise InputError(f"the class {name!r} has a control character, which only COCO can hold")
     if format == "dota":
         words = [one_word(name) for name in classes]
         for name, word in zip(classes, words, strict=True):
