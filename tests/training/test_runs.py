@@ -13,10 +13,10 @@ from masthead.detection.card import Card
 from masthead.detection.models import BUILT_IN_FLOAT
 from masthead.detection.runtimes import choose_runtime, open_session
 from masthead.networks.export import to_onnx
+from masthead.training.augment.bands import Scenery
 from masthead.training.checkpoint import read_record
 from masthead.training.model_file import write_model
 from masthead.training.quantize import quantize
-from masthead.training.augment.bands import Scenery
 from masthead.training.recipes.lookout import Lookout
 from masthead.training.run import train
 from masthead.training.start import read_start

@@ -12,9 +12,9 @@ from masthead.training.augment.cutouts import cut_out
 from masthead.training.augment.paste import Visibility, paste
 from masthead.training.augment.store import Store
 from masthead.training.augment.tile import Tile
+from masthead.training.objectives.cell_targets import make_example
 from masthead.training.optimizer import orthogonalise
 from masthead.training.recipes.lookout import Lookout
-from masthead.training.objectives.cell_targets import make_example
 
 STRIDES = (8, 16, 32)
 
@@ -33,8 +33,10 @@ def empty_sea():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_boxes_follow_their_objects_onto_the_canvas(dataset, seed):
-    canvas = Lookout(scenery=Scenery(weather=0, clutter=0)).canvases(dataset, Store(dataset, 0)).draw(
-        np.random.default_rng(seed)
+    canvas = (
+        Lookout(scenery=Scenery(weather=0, clutter=0))
+        .canvases(dataset, Store(dataset, 0))
+        .draw(np.random.default_rng(seed))
     )
     assert len(canvas.boxes)
     for x1, y1, x2, y2 in canvas.boxes.round().astype(int):

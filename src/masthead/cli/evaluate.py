@@ -20,7 +20,7 @@ def evaluate(
     model: options.Model = None,
     fast: options.Fast = False,
     min_score: options.MinScore = None,
-    split: Annotated[Literal["train", "val", "test"], typer.Option(help="Of a YOLO data.yaml.")] = "val",
+    split: Annotated[Literal["train", "val", "test"], typer.Option(help="Where DATA has splits.")] = "val",
     encoding: options.Encoding = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as one JSON object.")] = False,
     runtime: options.Runtime = "auto",

@@ -9,7 +9,10 @@ import typer
 from masthead.errors import InputError
 
 Data = Annotated[
-    Path, typer.Argument(metavar="DATA", help="A COCO .json file, a YOLO data.yaml, or a VOC or DOTA folder.")
+    Path,
+    typer.Argument(
+        metavar="DATA", help="A COCO .json file, a YOLO data.yaml, or a VOC, DOTA or theta folder."
+    ),
 ]
 Encoding = Annotated[
     str | None, typer.Option(help="Of the label files, if not UTF-8: gbk, cp1252, utf-16...")

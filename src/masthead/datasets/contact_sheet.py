@@ -78,7 +78,7 @@ def _tile(
     )
     labels = Detections(
         picture.boxes * scale,
-        np.ones(len(picture.boxes)),
+        np.full(len(picture.boxes), np.nan),
         np.where(picture.crowd, len(classes), class_ids[picture.class_ids]),
         (*classes, "ignored"),
         rotated=None if picture.rotated is None else picture.rotated * [scale, scale, scale, scale, 1],

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from masthead.detection.card import FORMAT_VERSION, METADATA_KEY, Card
-from masthead.detection.runtimes import RuntimeName, Session, open_session
+from masthead.detection.runtimes import RuntimeName, Session, open_session, prefers_int8
 from masthead.errors import InputError
 from masthead.geometry.boxes import from_centres
 from masthead.imaging.contrast import stretch
@@ -113,8 +113,7 @@ class YoloModel(Model):
 
 
 def load_model(model: str | Path | None, runtime: RuntimeName, parallel: bool = False) -> Model:
-    """A built-in model is INT8 on a CPU, and float on a GPU."""
-    path = locate_model(model, int8=runtime not in ("cuda", "tensorrt"))
+    path = locate_model(model, prefers_int8(runtime))
     session = open_session(path, runtime, parallel)
     try:
         if METADATA_KEY not in session.metadata:

@@ -43,6 +43,11 @@ def choose_runtime(name: RuntimeName) -> RuntimeName:
     return "openvino" if importlib.util.find_spec("openvino") else "onnxruntime"
 
 
+def prefers_int8(runtime: RuntimeName) -> bool:
+    """A built-in model is INT8 on a CPU, and float on a GPU."""
+    return runtime not in ("cuda", "tensorrt")
+
+
 def open_session(path: Path, runtime: RuntimeName, parallel: bool = False) -> Session:
     """`parallel` tunes for many frames at once from as many threads, rather than for the delay of one."""
     if not path.is_file():

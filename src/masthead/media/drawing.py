@@ -72,7 +72,7 @@ def _caption(found: Detections, row: int) -> str:
     name = label if _can_spell(label) else f"class {found.class_ids[row]}"
     if kind and kind != label and _can_spell(kind):
         name += f" ({kind})"
-    return f"{name} {found.scores[row]:.2f}"
+    return name if np.isnan(found.scores[row]) else f"{name} {found.scores[row]:.2f}"  # a label has no score
 
 
 @lru_cache(maxsize=1024)

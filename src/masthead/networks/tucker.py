@@ -1,5 +1,6 @@
 """Tucker decomposition: a convolution becomes a 1x1 one, a small core and another 1x1."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import torch
@@ -7,6 +8,8 @@ from torch import Tensor, nn
 
 type Ranks = dict[str, tuple[int, int]]  # by a convolution's name, the channels into and out of its core
 _STEP = 4  # of ranks
+_PRICES = [1.02**power for power in range(-250, 500)]
+_MIXES = (0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1)  # the share of the price that is put on parameters
 
 
 class _Choice(NamedTuple):
@@ -28,23 +31,32 @@ def choose_ranks(
 ) -> Ranks:
     """Ranks that save at least so many parameters and multiply-adds, with the least energy lost.
 
-    Each convolution comes with the number of its output cells. Every one pays the same price for
-    what it keeps, and the price rises until enough is saved. ValueError if no price is enough.
+    Each convolution comes with the number of its output cells. Every one pays the same prices for the
+    parameters and operations that it keeps, and these rise until enough is saved. ValueError if none do.
     """
     choices = {name: _choices(*pair) for name, pair in convolutions.items()}
-    for price in torch.logspace(-2, 4, 300).tolist():
-        chosen = {
-            name: min(
-                options,
-                key=lambda o: o.error + price * (o.parameters / parameters + o.operations / operations),
-            )
-            for name, options in choices.items()
-        }
-        saved_parameters = sum(choices[name][0].parameters - o.parameters for name, o in chosen.items())
-        saved_operations = sum(choices[name][0].operations - o.operations for name, o in chosen.items())
-        if saved_parameters >= parameters and saved_operations >= operations:
-            return {name: option.ranks for name, option in chosen.items() if option.ranks}
-    raise ValueError("no ranks save that much")
+
+    def bought(mix: float, price: float) -> dict[str, _Choice]:
+        def bill(option: _Choice) -> float:
+            kept = mix * option.parameters / parameters + (1 - mix) * option.operations / operations
+            return option.error + price * kept
+
+        return {name: min(options, key=bill) for name, options in choices.items()}
+
+    def saves_enough(chosen: dict[str, _Choice]) -> bool:
+        pairs = [(choices[name][0], option) for name, option in chosen.items()]
+        return (
+            sum(whole.parameters - option.parameters for whole, option in pairs) >= parameters
+            and sum(whole.operations - option.operations for whole, option in pairs) >= operations
+        )
+
+    def cheapest(mix: float) -> dict[str, _Choice]:
+        first = bisect_left(_PRICES, True, key=lambda price: saves_enough(bought(mix, price)))
+        return bought(mix, _PRICES[min(first, len(_PRICES) - 1)])
+
+    plans = [plan for plan in map(cheapest, _MIXES) if saves_enough(plan)]
+    best = min(plans, key=lambda plan: sum(option.error for option in plan.values()))
+    return {name: option.ranks for name, option in best.items() if option.ranks}
 
 
 def _choices(layer: nn.Conv2d, cells: int) -> list[_Choice]:

@@ -50,7 +50,9 @@ class Explainer:
         scores = self._network.head.scores(prediction)[0]
         scores = scores.amax(dim=1) if label is None else scores[:, card.classes.index(label)]
         levels = prediction.backbone_levels
-        gradients = torch.autograd.grad(scores[scores >= min(card.min_score, _NEAR_BEST * scores.max().item())].sum(), levels)
+        gradients = torch.autograd.grad(
+            scores[scores >= min(card.min_score, _NEAR_BEST * scores.max().item())].sum(), levels
+        )
         with torch.no_grad():
             maps = [
                 (g.relu() * level).sum(1, keepdim=True).relu()

@@ -88,7 +88,8 @@ def run_job(fabric: Fabric, job: Job) -> None:
         if launcher and not launcher.is_alive():  # killed: do not write over the run that resumes it
             raise SystemExit(1)
         progress = record.seconds / job.seconds
-        if stage != (due := job.recipe.at(progress, job.is_fine_tuning)):
+        due = job.recipe.at(progress, job.is_fine_tuning)
+        if stage is not due and stage != due:
             stage, batches = due, feed.batches(due, seed=[job.seed, fabric.global_rank, record.steps])
         batch = fabric.to_device(next(batches))
         with torch.no_grad(), fabric.autocast():

@@ -17,13 +17,14 @@ from masthead.scene import Dataset
 from masthead.training.augment.store import Store
 from masthead.training.recipes import Recipe
 
+CALIBRATION_CANVASES = 48
 _CLIP_PERCENTILE = 99.999
 _MAX_WEIGHT = 64  # 7 bits: without VNNI, x86 adds pairs of 8-bit products in 16 bits, which would overflow
 
 
 def calibration_canvases(recipe: Recipe, dataset: Dataset) -> list[np.ndarray]:
     canvases, rng = recipe.canvases(dataset, Store(dataset, 0)), np.random.default_rng(0)
-    return [canvases.draw(rng).image for _ in range(48)]
+    return [canvases.draw(rng).image for _ in range(CALIBRATION_CANVASES)]
 
 
 def quantize(model: Path, images: Sequence[np.ndarray]) -> onnx.ModelProto:
