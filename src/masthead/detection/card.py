@@ -43,7 +43,7 @@ class Card(BaseModel, frozen=True):
         return cls(
             classes=classes,
             overview_pixels=1536**2,
-            max_scale=1.5,
+            max_scale=1.25,
             suppression=suppression,
             bows_known=bows_known,
         )

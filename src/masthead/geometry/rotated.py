@@ -51,6 +51,16 @@ def transform(rotated: np.ndarray, affine: np.ndarray) -> np.ndarray:
     ).astype(np.float32)
 
 
+def shortened_to(rotated: np.ndarray, width: float, height: float) -> np.ndarray:
+    """Each box along the part of its keel that lies in a picture. With no such part it has no length."""
+    keel = np.column_stack([np.cos(rotated[:, 4]), np.sin(rotated[:, 4])]) + 1e-9
+    crossings = (np.array([[0, 0], [width, height]])[:, None] - rotated[:, :2]) / keel
+    aft = np.maximum(crossings.min(axis=0).max(axis=1), -rotated[:, 2] / 2)
+    fore = np.minimum(crossings.max(axis=0).min(axis=1), rotated[:, 2] / 2)
+    centres = rotated[:, :2] + keel * (fore > aft)[:, None] * ((aft + fore) / 2)[:, None]
+    return np.column_stack([centres, (fore - aft).clip(0), rotated[:, 3:]]).astype(np.float32)
+
+
 def headings_deg(rotated: np.ndarray, bows_known: bool) -> np.ndarray:
     """(N,) clockwise from up: below 360, or below 180 where either end may be the bow."""
     return (np.degrees(rotated[:, 4], dtype=float) + 90).round(2) % (360 if bows_known else 180)

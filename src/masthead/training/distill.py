@@ -24,7 +24,7 @@ def distillation_losses(pupil: Prediction, teacher: Prediction, images: Tensor) 
     answers = Example(
         images,
         teacher.boxes,
-        torch.zeros_like(best),
+        0 * teacher.boxes[..., :2],
         box_weights,
         scores,
         torch.ones_like(scores),

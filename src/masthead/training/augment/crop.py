@@ -14,7 +14,6 @@ from masthead.training.augment.tile import CELL, Tile, log_uniform
 
 _MIN_SIDE, _MIN_LENGTH = 2.2, 5.5  # pixels: a smaller object is ignored rather than taught
 _MIN_VISIBLE = 0.35  # likewise for one that the tile's edge cuts to less than this
-_MIN_VISIBLE_ROTATED = 0.7  # a rotated box is not cut to the tile, so the rest of it is guessed
 _MAX_ZOOM = 1.45
 
 
@@ -67,7 +66,10 @@ def cut_tile(
     whole = box_ops.transform(picture.boxes, affine) if turned is None else rotated_ops.bounds(turned)
     boxes = box_ops.clip(whole, width, height)
     size, visible = box_ops.sizes(boxes), box_ops.areas(boxes) / box_ops.areas(whole)
-    taught = ~picture.crowd & (visible >= (_MIN_VISIBLE_ROTATED if rotated else _MIN_VISIBLE))
+    if rotated and turned is not None:
+        turned, lengths = rotated_ops.shortened_to(turned, width, height), turned[:, 2]
+        visible = np.where(visible > 0, np.maximum(turned[:, 2] / lengths, 1e-3), 0)
+    taught = ~picture.crowd & (visible >= _MIN_VISIBLE)
     taught &= (size.min(axis=1) >= _MIN_SIDE) & (size.max(axis=1) >= _MIN_LENGTH)
     tile = Tile(image, water, known, boxes[taught], picture.class_ids[taught])
     if rotated and turned is not None:

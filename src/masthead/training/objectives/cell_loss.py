@@ -16,9 +16,7 @@ def cell_losses(prediction: Prediction, batch: Example[Tensor]) -> dict[str, Ten
     if prediction.directions is None:
         overlap, errors = _box_errors(boxes, truth)
     else:
-        overlap, errors = _rotated_errors(
-            boxes, prediction.directions[assigned], truth, batch.bows_known[assigned]
-        )
+        overlap, errors = _rotated_errors(boxes, prediction.directions[assigned], truth)
 
     # Quality focal loss: a score is taught to say how good its box is, so the best box ranks first.
     quality = torch.zeros_like(batch.box_weights)
@@ -30,6 +28,11 @@ def cell_losses(prediction: Prediction, batch: Example[Tensor]) -> dict[str, Ten
     # The added terms keep a nearly empty batch from taking a huge step.
     terms = {"class": 3 * class_loss.sum() / (batch.affinities.sum() + 10)}
     terms |= {name: (error * weights).sum() / (weights.sum() + 2) for name, error in errors.items()}
+    if prediction.directions is not None:
+        on_hull = batch.bows.any(dim=2)
+        stress = 1 + 20 * batch.box_weights[on_hull]  # most on the cells that will be asked
+        misses = (prediction.directions[on_hull][:, 2:] - batch.bows[on_hull]).square().sum(dim=1)
+        terms["bow"] = 3 * (misses * stress).sum() / (stress.sum() + 100)
     if prediction.water_logits is not None:
         water_loss = binary_cross_entropy_with_logits(
             prediction.water_logits, batch.water, batch.water_weights, reduction="sum"
@@ -45,14 +48,11 @@ def _box_errors(boxes: Tensor, truth: Tensor) -> tuple[Tensor, dict[str, Tensor]
     return pair.iou, {"box": 1.5 * (giou_loss(pair) + side_error)}
 
 
-def _rotated_errors(
-    boxes: Tensor, directions: Tensor, truth: Tensor, bows_known: Tensor
-) -> tuple[Tensor, dict[str, Tensor]]:
-    """About the IoU of each pair, and the errors of box, keel and bow. A square's keel does not matter."""
+def _rotated_errors(boxes: Tensor, directions: Tensor, truth: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+    """About the IoU of each pair, and the errors of box and keel. A square's keel does not matter."""
     overlap, errors = _box_errors(*in_frame_of(truth, boxes))
     length, breadth, angle = truth[:, 2:].T
     elongation = (length / breadth - breadth / length).abs()
-    keel, bow = (torch.stack([turn.cos(), turn.sin()], dim=1) for turn in (2 * angle, angle))
+    keel = torch.stack([(2 * angle).cos(), (2 * angle).sin()], dim=1)
     errors["keel"] = (directions[:, :2] - keel).norm(dim=1) * (elongation / 3).clamp(max=1.5)
-    errors["bow"] = 0.5 * (directions[:, 2:] - bow).square().sum(dim=1) * bows_known
     return overlap * torch.exp(-0.4 * elongation * (boxes[:, 4] - angle).sin().abs()), errors

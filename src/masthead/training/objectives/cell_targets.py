@@ -20,7 +20,7 @@ class Example[Array](NamedTuple):
 
     image: Array  # (H, W, 3) uint8
     boxes: Array  # (cells, 4 or 5) the box of each cell's object
-    bows_known: Array  # (cells,) whether it points at the bow
+    bows: Array  # (cells, 2) the unit vector towards the bow of the hull that a cell lies on, or 0
     box_weights: Array  # (cells,) 0 for a cell without an object; an object's cells sum to about 1
     affinities: Array  # (cells, classes) how far a cell should claim its object, from 0 to 1
     known: Array  # (cells, classes) whether that is known
@@ -38,7 +38,7 @@ def make_example(canvas: Tile, strides: tuple[int, ...]) -> Example[np.ndarray]:
     centres, cell_strides = cells_of(width, height, strides)
     known = known_cells(canvas.known, strides)
     boxes = np.zeros((len(centres), canvas.shapes.shape[1]), np.float32)
-    bows_known = np.zeros(len(centres), bool)
+    bows = np.zeros((len(centres), 2), np.float32)
     box_weights = np.zeros(len(centres), np.float32)
     affinities = np.zeros(known.shape, np.float32)
     if len(canvas.boxes):
@@ -47,11 +47,13 @@ def make_example(canvas: Tile, strides: tuple[int, ...]) -> Example[np.ndarray]:
         cells = np.flatnonzero(affinity.max(axis=0) > -0.4)
         owners = affinity[:, cells].argmax(axis=0)
         claim = affinity[owners, cells].clip(0, 1)
-        boxes[cells], bows_known[cells] = canvas.shapes[owners], canvas.bows_known[owners]
+        boxes[cells] = canvas.shapes[owners]
         box_weights[cells] = (claim + 0.08) / np.bincount(owners, claim + 0.08)[owners]
         affinities[cells, canvas.class_ids[owners]] = claim
         known[cells, canvas.class_ids[owners]] = True
         known[cells[claim > 0.5]] = True  # what is one class is no other, labelled or not
+        if canvas.bows_known.any():
+            bows = _bows(canvas.shapes[canvas.bows_known], centres, cell_strides)
 
     def cell_shares(mask: np.ndarray) -> np.ndarray:
         grid = (width // CELL, height // CELL)
@@ -59,19 +61,32 @@ def make_example(canvas: Tile, strides: tuple[int, ...]) -> Example[np.ndarray]:
 
     water_weights = cell_shares(canvas.water != UNKNOWN_WATER)
     water = cell_shares(canvas.water == WATER) / np.maximum(water_weights, 1e-3)
-    return Example(canvas.image, boxes, bows_known, box_weights, affinities, known, water, water_weights)
+    return Example(canvas.image, boxes, bows, box_weights, affinities, known, water, water_weights)
+
+
+def _along_and_across(ships: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each (ships, cells): a cell's place from the middle of a rotated box, in the box's own axes."""
+    x, y = centres[:, 0] - ships[:, :1], centres[:, 1] - ships[:, 1:2]
+    cos, sin = np.cos(ships[:, 4:]), np.sin(ships[:, 4:])
+    return x * cos + y * sin, y * cos - x * sin
+
+
+def _bows(ships: np.ndarray, centres: np.ndarray, strides: np.ndarray) -> np.ndarray:
+    """The whole hull is taught. Amidships alone, the ends look too alike for learning ever to begin."""
+    along, across = _along_and_across(ships, centres)
+    outside = np.maximum(abs(along) - ships[:, 2:3] / 2, abs(across) - ships[:, 3:4] / 2) / strides
+    outside[ships[:, 2:3] < 1.5 * strides] = np.inf
+    angles = ships[outside.argmin(axis=0), 4]
+    return np.column_stack([np.cos(angles), np.sin(angles)]) * (outside.min(axis=0) < 0.4)[:, None]
 
 
 def _affinity(boxes: np.ndarray, centres: np.ndarray, strides: np.ndarray) -> np.ndarray:
     """(objects, cells): 1 or more at an object's centre on its own level, 0 at the edge of its reach."""
-    is_rotated = boxes.shape[1] == 5
-    size, centre = (
-        (boxes[:, 2:4], boxes[:, :2]) if is_rotated else (box_ops.sizes(boxes), box_ops.centres(boxes))
-    )
-    x, y = centres[:, 0] - centre[:, :1], centres[:, 1] - centre[:, 1:]
-    if is_rotated:
-        cos, sin = np.cos(boxes[:, 4:]), np.sin(boxes[:, 4:])
-        x, y = x * cos + y * sin, y * cos - x * sin
+    if is_rotated := boxes.shape[1] == 5:
+        size, (x, y) = boxes[:, 2:4], _along_and_across(boxes, centres)
+    else:
+        size, centre = box_ops.sizes(boxes), box_ops.centres(boxes)
+        x, y = centres[:, 0] - centre[:, :1], centres[:, 1] - centre[:, 1:]
     across, down = x / np.maximum(size[:, :1] / 4, strides), y / np.maximum(size[:, 1:] / 4, strides)
     by_place = (_NO_REACH - np.sqrt(across**2 + down**2)) / (_NO_REACH - _FULL_REACH)
 

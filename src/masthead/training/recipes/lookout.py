@@ -76,6 +76,6 @@ class Aerial(_Plain):
         return Card.overhead(classes, "polygon", self.bows_known)
 
     def canvases(self, dataset: Dataset, store: Store) -> Canvases:
-        variety = Variety(0.7, zoom=(0.5, 1.5), turn=math.pi, flips=True, effects=OVERHEAD)
+        variety = Variety(0.7, zoom=(0.55, 1.4), turn=math.pi, flips=True, effects=OVERHEAD)
         size = self.canvas_width, self.canvas_height
         return Mosaics(dataset, store, self._card(dataset.classes), size, variety)
