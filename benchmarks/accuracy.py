@@ -3,12 +3,14 @@
 import sys
 
 import numpy as np
-from common import DATA, report
+from common import DATA, KINDS, report
 
 import masthead
 from masthead.datasets import read_water
+from masthead.detection.kinds import Kinds
 from masthead.detection.models import BUILT_IN_FLOAT
-from masthead.scene import Dataset
+from masthead.geometry.boxes import iou
+from masthead.scene import Dataset, Detections
 
 FIELD = ("far", "shore", "underway", "deck", "fog")
 BEST_RIVAL = (55.1, 53.8, 48.0, 55.1, 42.5)  # on each set, of those in the data's README
@@ -28,6 +30,28 @@ def field_ap50(detector: masthead.Detector, title: str, targets=(None,) * 5) -> 
         counts = f"P {scores.precision or 0:.2f}, R {scores.recall:.2f}, false {false_alarms:.2f}"
         report(f"  {title}, {name} ({counts})", 100 * scores.ap50, at_least=target)
     return 100 * np.mean([scores.ap50 for scores in results])
+
+
+def report_kinds(detector: masthead.Detector) -> None:
+    """Of the validation portraits' vessels that have a kind. None counts as wrong."""
+    outcomes = []
+    for picture in masthead.read_dataset(DATA / "boxes/val-portraits.json").pictures:
+        if picture.kinds is not None and picture.kinds.any():
+            image = masthead.read_picture(picture.path)
+            found = detector(image)
+            truths = Detections(picture.boxes, np.ones(len(picture.boxes)), picture.class_ids, found.classes)
+            given = Kinds(detector.runtime)(image, truths).kinds
+            for kind, on_true_box, overlaps in zip(
+                picture.kinds, given, iou(picture.boxes, found.boxes), strict=True
+            ):
+                if kind:
+                    is_found = overlaps.max(initial=0) >= 0.5
+                    told = found.kinds[overlaps.argmax()] if is_found else None
+                    outcomes.append((on_true_box == KINDS[kind], is_found, told == KINDS[kind]))
+    on_true_boxes, found_share, right = 100 * np.mean(outcomes, axis=0)
+    report(f"kind, given the true box, of {len(outcomes)}", on_true_boxes)
+    report("kind, of the vessels that were found", 100 * right / found_share)
+    report("kind, with a missed vessel as wrong", right, at_least=85)
 
 
 def measure(model: str | None) -> dict[str, float]:
@@ -51,5 +75,6 @@ if __name__ == "__main__":
     if not sys.argv[1:]:
         report("cost of INT8", field_ap50(masthead.Detector(BUILT_IN_FLOAT), "float") - field, at_most=1)
         detector = masthead.Detector()
+        report_kinds(detector)
         report("people on shore, AP50", 100 * scores_on("shore", "person", detector).ap50)
         report("buoys underway, AP50", 100 * scores_on("underway", "buoy", detector).ap50)

@@ -7,6 +7,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
 WORK = ROOT / "runs" / "benchmarks"
+# Our name for each of the sources' ship types. A `carrier` carries cars.
+KINDS = {
+    **dict.fromkeys(["cargo", "bulk_carrier", "container", "carrier"], "cargo"),
+    "tanker": "tanker",
+    "cruise": "passenger",
+    **dict.fromkeys(["warship", "combat_vessel", "patrol_vessel"], "naval"),
+    **dict.fromkeys(["tug", "anchor_handling_tug_supply"], "working"),
+    "sailing_vessel": "sail",
+    **dict.fromkeys(["kayak", "yacht"], "small craft"),
+}
 
 
 def run_rival(*arguments: object) -> str:

@@ -53,7 +53,9 @@ def fit_tutor(corpus: Dataset, work: Path, minutes: float) -> Network:
     tutor = recipe.network(len(corpus.classes))
     if not weights.exists():
         checkpoint = work / "tutor-checkpoint.safetensors"
-        job = Job(corpus, recipe, tutor, False, 60 * minutes, checkpoint, Record(identity={}), 1, say_progress)
+        job = Job(
+            corpus, recipe, tutor, False, 60 * minutes, checkpoint, Record(identity={}), 1, say_progress
+        )
         make_fabric(None).launch(partial(run_job, job=job))
         average = read_average(checkpoint)
         save_file(

@@ -25,7 +25,7 @@ def test_json_follows_the_contract_and_writes_nothing(masthead, tmp_path, scene)
     record = json.loads(masthead("detect", "a.jpg", "--json").stdout)
     first = record.pop("detections")[0]
     assert record == {"source": "a.jpg", "frame": 0, "time": None, "width": 1280, "height": 720}
-    assert (list(first), first["label"]) == (["label", "score", "box"], "vessel")
+    assert (list(first), first["label"]) == (["label", "score", "box", "kind"], "vessel")
     assert [path.name for path in tmp_path.iterdir()] == ["a.jpg"]
 
 

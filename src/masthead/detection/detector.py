@@ -1,13 +1,14 @@
 """The detector that users call."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
 from masthead.detection.card import Card
 from masthead.detection.doubts import doubt_repeats
+from masthead.detection.kinds import Kinds
 from masthead.detection.merge import merge
 from masthead.detection.models import Model, load_model
 from masthead.detection.passes import (
@@ -34,7 +35,8 @@ class Detector:
     """Finds objects in RGB uint8 pictures. One detector may be shared between threads.
 
     `model` is an ONNX file, ours or a YOLO export, or a built-in model: "lookout", the default, or
-    "aerial". `fast` makes one pass and no closer look. `min_score` defaults to the model's own threshold.
+    "aerial". `fast` makes one pass and no closer look. `min_score` defaults to the model's own threshold. With
+    `kinds`, an upright model's class "vessel" is given a type where it is large enough.
     """
 
     def __init__(
@@ -44,6 +46,7 @@ class Detector:
         fast: bool = False,
         min_score: float | None = None,
         runtime: RuntimeName = "auto",
+        kinds: bool = True,
     ) -> None:
         if min_score is not None and not 0 < min_score <= 1:
             raise InputError(f"the minimum score must be above 0 and at most 1, not {min_score}")
@@ -53,21 +56,23 @@ class Detector:
         self.card: Card = self._model.card
         self.fast = fast
         self.min_score = min_score or self.card.min_score
+        self.kinds = kinds and "vessel" in self.card.classes and not self.card.is_rotated
+        self._kinds, self._parallel_kinds = Kinds(self.runtime), Kinds(self.runtime, parallel=True)
 
     def __call__(self, image: np.ndarray) -> Detections:
         """What is in one picture, surest first, as soon as all cores can tell."""
-        return self._detect(self._model, image)
+        return self._detect(self._model, self._kinds, image)
 
     def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Detections]]:
         """Each frame with its detections, in order. Several are worked on while the next are read."""
-        model = self._parallel_model
-        return map_ahead(lambda frame: (frame, self._detect(model, frame.image)), frames, parallel_frames())
+        detect = partial(self._detect, self._parallel_model, self._parallel_kinds)
+        return map_ahead(lambda frame: (frame, detect(frame.image)), frames, parallel_frames())
 
     @cached_property
     def _parallel_model(self) -> Model:
         return load_model(self._path, self.runtime, parallel=True)
 
-    def _detect(self, model: Model, image: np.ndarray) -> Detections:
+    def _detect(self, model: Model, kinds: Kinds, image: np.ndarray) -> Detections:
         image = _checked(image)
         height, width = image.shape[:2]
         floor = min(self.min_score, _EVIDENCE)
@@ -81,7 +86,8 @@ class Detector:
         if self.card.suppression == "mean":
             found = doubt_repeats(found[found.scores >= self.min_score])
         order = np.argsort(-found.scores, kind="stable")
-        return found[order[found.scores[order] >= self.min_score][: room_for(model, MAX_DETECTIONS)]]
+        found = found[order[found.scores[order] >= self.min_score][: room_for(model, MAX_DETECTIONS)]]
+        return kinds(image, found) if self.kinds else found
 
 
 def _look_closer(model: Model, image: np.ndarray, overview: Look, floor: float) -> list[Look]:

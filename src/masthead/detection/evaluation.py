@@ -37,7 +37,7 @@ def evaluate(dataset: Dataset, detector: Detector, advance: Callable[[], None] =
     """Classes match by name. `advance` is called after each picture."""
     refuse_strangers(dataset, detector.card.classes)
     eager = copy.copy(detector)
-    eager.min_score = min(AP_FLOOR, detector.min_score)
+    eager.min_score, eager.kinds = min(AP_FLOOR, detector.min_score), False
     frames = (Frame(read_picture(picture.path), str(picture.path)) for picture in dataset.pictures)
     found, water = [], WaterIou()
     for picture, (_, detections) in zip(dataset.pictures, eager.stream(frames), strict=True):

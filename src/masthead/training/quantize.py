@@ -1,9 +1,10 @@
 """INT8 models, by calibration after training."""
 
 import io
+import logging
 import tempfile
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ def quantize(model: Path, images: Sequence[np.ndarray]) -> onnx.ModelProto:
         def get_next(self) -> Any:
             return next(batches, None)
 
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
+    with tempfile.TemporaryDirectory() as folder, _quietly():
         folded_path, quantized_path = Path(folder, "folded.onnx"), Path(folder, "int8.onnx")
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
@@ -60,6 +61,18 @@ def quantize(model: Path, images: Sequence[np.ndarray]) -> onnx.ModelProto:
         quantized = onnx.load(quantized_path)
     _reround_stem(folded.graph, quantized.graph, images)
     return quantized
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The quantiser prints its progress, and logs advice that has been followed."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with redirect_stdout(io.StringIO()):
+            yield
+    finally:
+        logging.disable(before)
 
 
 def _is_exact(node: str) -> bool:

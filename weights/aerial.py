@@ -1,0 +1,65 @@
+"""Makes the built-in `aerial` weights, from radar, aerial and generated ships. Running it again resumes."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from corpus import DATA
+from install import install
+from overhead import measure
+
+import masthead
+from masthead.cli.train import say_progress
+from masthead.scene import Dataset, LabelledPicture
+from masthead.simulation.overhead import write_overhead
+from masthead.training.recipes.lookout import Aerial
+
+GENERATED = 2000  # pictures
+
+
+def as_ships(folder: Path, source: str, weight: float) -> list[LabelledPicture]:
+    """With one class. Whatever is no ship becomes background."""
+    dataset, pictures = masthead.read_dataset(folder, "train"), []
+    for picture in dataset.pictures:
+        kept = [dataset.classes[class_id] != "harbor" for class_id in picture.class_ids]
+        columns = {name: getattr(picture, name)[kept] for name in ("boxes", "crowd", "rotated")}
+        pictures.append(
+            replace(
+                picture,
+                **columns,
+                class_ids=0 * picture.class_ids[kept],
+                labelled=frozenset([0]),
+                source=source,
+                weight=weight,
+            )
+        )
+    return pictures
+
+
+def gather(work: Path) -> Dataset:
+    if len(list(work.glob("generated/labels/0*.txt"))) < GENERATED:
+        write_overhead(work / "generated", GENERATED, infrared_share=0.2)
+    pictures = [
+        *as_ships(DATA / "rotated/ssdd/train", "ssdd", 2.0),
+        *as_ships(DATA / "rotated/optical", "optical", 0.6),
+        *as_ships(work / "generated", "generated", 0.7),
+    ]
+    return Dataset("overhead ships", ("ship",), tuple(pictures))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", type=Path, default=Path("runs/aerial"))
+    parser.add_argument("--minutes", type=float, default=60)
+    options = parser.parse_args()
+    corpus = gather(options.work)
+    recipe = Aerial(fine_tuning_rate=5e-3)  # of `lookout`, little but the first filters is of use from above
+    trained = masthead.train(
+        corpus,
+        options.work / "run",
+        minutes=options.minutes,
+        recipe=recipe,
+        start="lookout",
+        report=say_progress,
+    )
+    install(trained.model, corpus, measure)
