@@ -9,6 +9,7 @@ from torch import Tensor, nn
 type Activation = Callable[[], nn.Module]
 type Layer = Callable[..., nn.Module]  # called as `conv` is, without the activation
 RELU: Activation = partial(nn.ReLU, inplace=True)
+NORM_MOMENTUM = 0.03
 
 
 def conv(
@@ -23,7 +24,7 @@ def conv(
     padding = (kernel - stride + 1) // 2
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, kernel, stride, padding, groups=groups, bias=False),
-        nn.BatchNorm2d(outputs, momentum=0.03),
+        nn.BatchNorm2d(outputs, momentum=NORM_MOMENTUM),
         activation(),
     )
 

@@ -61,22 +61,22 @@ class RotatedCellHead(Head):
         return Prediction(boxes, _rows(self.classes(levels)), directions=directions)
 
 
-class AnchorHead(Head):
+class _Anchored(Head):
+    def __init__(self, strides: tuple[int, ...], anchors: Anchors) -> None:
+        super().__init__()
+        self.strides, self.anchors = strides, nn.Buffer(torch.tensor(anchors).float(), persistent=False)
+
+
+class AnchorHead(_Anchored):
     """YOLOv5's. A `slope` above 1 is UltraLU, which magnifies the positive evidence for a class."""
 
     def __init__(
-        self,
-        widths: tuple[int, ...],
-        strides: tuple[int, ...],
-        anchors: Anchors,
-        class_count: int,
-        slope: float,
+        self, widths: tuple[int, ...], strides: tuple[int, ...], anchors: Anchors, classes: int, slope: float
     ) -> None:
-        super().__init__()
-        self.strides, self.slope, count = strides, slope, len(anchors[0])
-        self.anchors = nn.Buffer(torch.tensor(anchors).float(), persistent=False)
+        super().__init__(strides, anchors)
+        self.slope, count = slope, len(anchors[0])
         self.boxes, self.objects = _Predictors(widths, 4, count), _Predictors(widths, 1, count, bias=_RARE)
-        self.classes = _Predictors(widths, class_count, count)
+        self.classes = _Predictors(widths, classes, count)
 
     def forward(self, levels: list[Tensor]) -> Prediction:
         boxes = []
@@ -94,22 +94,16 @@ class AnchorHead(Head):
         return prediction.object_logits.sigmoid()[..., None] * prediction.class_logits.sigmoid()
 
 
-class SsdHead(Head):
+class SsdHead(_Anchored):
     """Rotated anchors, and a softmax in which the background's logit is 0. Unless it `turns`, angles stay."""
 
     def __init__(
-        self,
-        widths: tuple[int, ...],
-        strides: tuple[int, ...],
-        anchors: Anchors,
-        class_count: int,
-        turns: bool,
+        self, widths: tuple[int, ...], strides: tuple[int, ...], anchors: Anchors, classes: int, turns: bool
     ) -> None:
-        super().__init__()
-        self.strides, self.turns, count = strides, turns, len(anchors[0])
-        self.anchors = nn.Buffer(torch.tensor(anchors).float(), persistent=False)
+        super().__init__(strides, anchors)
+        self.turns, count = turns, len(anchors[0])
         self.boxes = _Predictors(widths, 5, count)
-        self.classes = _Predictors(widths, class_count, count, bias=_RARE - math.log(count))
+        self.classes = _Predictors(widths, classes, count, bias=_RARE - math.log(count))
 
     def forward(self, levels: list[Tensor]) -> Prediction:
         boxes = []

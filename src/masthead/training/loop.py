@@ -13,6 +13,7 @@ from pathlib import Path
 import torch
 from lightning_fabric import Fabric
 
+from masthead.networks.blocks import NORM_MOMENTUM
 from masthead.networks.skeleton import Network
 from masthead.overlap import usable_cores
 from masthead.scene import Dataset
@@ -91,6 +92,8 @@ def run_job(fabric: Fabric, job: Job) -> None:
         due = job.recipe.at(progress, job.is_fine_tuning)
         if stage is not due and stage != due:
             stage, batches = due, feed.batches(due, seed=[job.seed, fabric.global_rank, record.steps])
+        if not job.is_fine_tuning:
+            _hasten_norms(network, record.steps)
         batch = fabric.to_device(next(batches))
         with torch.no_grad(), fabric.autocast():
             lesson = teacher(batch.image) if teacher else None
@@ -119,6 +122,14 @@ def run_job(fabric: Fabric, job: Job) -> None:
 
 def _copy_to(network: Network, device: torch.device) -> Network:
     return copy.deepcopy(network).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def _hasten_norms(network: Network, steps: int) -> None:
+    """At their usual pace, batch norm's statistics would still be mostly made up when a short run ends."""
+    if (momentum := 5 / (steps + 5)) >= NORM_MOMENTUM:
+        for module in network.modules():
+            if isinstance(module, torch.nn.BatchNorm2d):
+                module.momentum = momentum
 
 
 def _learning_rate(job: Job, steps: int, progress: float) -> float:
