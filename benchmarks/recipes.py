@@ -131,13 +131,14 @@ def main() -> None:
     generated("trained")  # before several processes want it
     with ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("spawn")) as pool:
         models = dict(zip(RUNS, pool.map(partial(train, minutes=options.minutes), RUNS), strict=True))
-    method = (
-        f"# Results\n\nFrom `python benchmarks/recipes.py --minutes {options.minutes:g}`. Each recipe is narrow,"
-        f" starts from random weights, and trains\nfor that long on one core"
-        f" ({torch.cpu.get_capabilities()['cpu_name']}). Each makes one pass, in float; `ms` is for a 640x384"
-        f" input on {usable_cores()} cores.\nA slower idea sees fewer canvases in the same time. A gain under"
-        f" {NOISE} points counts as noise. The papers trained far longer,\non other data: their figures are context.\n"
-    )
+    method = f"""# Results
+
+From `python benchmarks/recipes.py --minutes {options.minutes:g}`. Each recipe is narrow, starts from random
+weights, and trains for that long on one core ({torch.cpu.get_capabilities()["cpu_name"]}). Each makes one
+pass, in float; `ms` is for a 640x384 input on {usable_cores()} cores. A slower idea sees fewer canvases in
+the same time. A gain under {NOISE} points counts as noise. The papers trained far longer, on other data:
+their figures are context.
+"""
     options.out.write_text("\n".join([method, *(table(data, models) for data in TABLES)]))
 
 

@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from itertools import islice
 from typing import NamedTuple
+from unittest.mock import patch
 
 import av
 import cv2
@@ -100,6 +102,12 @@ def repeated_video(times: int) -> os.PathLike:
 
 def time_command() -> None:
     picture = next((DATA / "boxes" / "val-far").iterdir())
+    for name, source in {"a picture": [picture], "sea.mp4, annotated": [VIDEO, "--out", WORK]}.items():
+        with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, XDG_CACHE_HOME=empty):
+            first = run_command(*source)
+        report(f"with an empty cache, {name}: s to the first result", first.seconds_to_first)
+    report("  frames a second", first.frames_per_second, at_least=30)
+    run_command(VIDEO)  # fills the cache
     report(
         "cold start to the result of a picture, s",
         np.median([run_command(picture).seconds_to_first for _ in range(3)]),

@@ -1,4 +1,4 @@
-"""Packs what fit.py needs for a machine with no network, into parts of 50 MiB.
+"""Packs what fit.py needs for a machine with no network, into parts of 36 MiB.
 
     python weights/bundle.py OUT
 
@@ -17,7 +17,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file, save_file
 from teachers import DETR, DINO
 
-PART_BYTES = 50 * 2**20
+PART_BYTES = 36 * 2**20
 
 
 def bundle(out: Path) -> None:

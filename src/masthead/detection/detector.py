@@ -35,8 +35,8 @@ class Detector:
     """Finds objects in RGB uint8 pictures. One detector may be shared between threads.
 
     `model` is an ONNX file, ours or a YOLO export, or a built-in model: "lookout", the default, or
-    "aerial". `fast` makes one pass and no closer look. `min_score` defaults to the model's own threshold. With
-    `kinds`, an upright model's class "vessel" is given a type where it is large enough.
+    "aerial". `fast` makes one pass and no closer look. `min_score` defaults to the model's own threshold.
+    With `kinds`, an upright model's class "vessel" is given a type where it is large enough.
     """
 
     def __init__(

@@ -23,8 +23,8 @@ class MovingWindow(nn.Module):
         offsets = self.offsets(features).float()
         batch, _, rows, columns = offsets.shape
         moves = offsets.reshape(batch, self._points, 2, rows, columns).permute(0, 1, 3, 4, 2)
-        points = cell_grid(offsets) * self._stride + self.window + moves
-        size = (cell_grid(features)[-1, -1] + 0.5).reshape(2)
+        points = cell_grid(moves[:, 0]) * self._stride + self.window + moves
+        size = (cell_grid(features.permute(0, 2, 3, 1))[-1, -1] + 0.5).reshape(2)
         grid = (2 * points / size - 1).reshape(batch, self._points * rows, columns, 2)
         samples = grid_sample(features.float(), grid, align_corners=False)
         return samples.reshape(batch, self.offsets.in_channels, self._points, rows, columns)

@@ -12,11 +12,15 @@ type Anchors = tuple[tuple[tuple[float, ...], ...], ...]  # for each level, each
 _RARE = -4.6  # the logit of 1%, from which every object starts
 
 
-def cell_grid(level: Tensor) -> Tensor:
-    """(H, W, 2): x and y of the centre of each cell of (B, C, H, W), in cells."""
+def cell_grid(raw: Tensor) -> Tensor:
+    """(H, W, 2): x and y of the centre of each cell of (B, H, W, ...), in cells.
+
+    Give it a head's output and not its input: where a graph of free size reads the shape of an INT8
+    tensor, OpenVINO 2026.5 computes wrong values.
+    """
     rows, columns = torch.meshgrid(
-        torch.arange(level.shape[2], device=level.device),
-        torch.arange(level.shape[3], device=level.device),
+        torch.arange(raw.shape[1], device=raw.device),
+        torch.arange(raw.shape[2], device=raw.device),
         indexing="ij",
     )
     return torch.stack([columns, rows], dim=-1).float() + 0.5
@@ -32,10 +36,7 @@ class CellHead(Head):
         self.water = _predictor(widths[0], 1, bias=0)
 
     def forward(self, levels: list[Tensor]) -> Prediction:
-        boxes = []
-        for raw, level, stride in zip(self.boxes(levels), levels, self.strides, strict=True):
-            centre, size = _place(raw, level, stride)
-            boxes.append(_corners(centre, size))
+        boxes = [_corners(*place) for place in map(_place, self.boxes(levels), self.strides, strict=True)]
         water = self.water(levels[0]).float()[:, 0]
         return Prediction(_rows(boxes), _rows(self.classes(levels)), water_logits=water)
 
@@ -50,7 +51,7 @@ class RotatedCellHead(Head):
         self.classes = _Predictors(widths, class_count, bias=_RARE)
 
     def forward(self, levels: list[Tensor]) -> Prediction:
-        places = map(_place, self.boxes(levels), levels, self.strides, strict=True)
+        places = map(_place, self.boxes(levels), self.strides, strict=True)
         directions = _rows(self.directions(levels))
         keel_x, keel_y, bow_x, bow_y = directions.detach().split(1, dim=-1)
         keel = (
@@ -82,7 +83,7 @@ class AnchorHead(_Anchored):
         boxes = []
         for number, (raw, stride) in enumerate(zip(self.boxes(levels), self.strides, strict=True)):
             doubled = 2 * raw.sigmoid()
-            centre = (cell_grid(levels[number])[:, :, None] + doubled[..., :2] - 1) * stride
+            centre = (cell_grid(raw)[:, :, None] + doubled[..., :2] - 1) * stride
             boxes.append(_corners(centre, doubled[..., 2:].square() * self.anchors[number]))
         logits = _rows(self.classes(levels))
         if self.slope != 1:
@@ -108,7 +109,7 @@ class SsdHead(_Anchored):
     def forward(self, levels: list[Tensor]) -> Prediction:
         boxes = []
         for number, (raw, stride) in enumerate(zip(self.boxes(levels), self.strides, strict=True)):
-            centre = (cell_grid(levels[number])[:, :, None] + raw[..., :2]) * stride
+            centre = (cell_grid(raw)[:, :, None] + raw[..., :2]) * stride
             size = (raw[..., 2:4] / 2).clamp(max=3).exp() * self.anchors[number, :, :2]
             angle = self.anchors[number, :, 2:] + raw[..., 4:] * (0.5 if self.turns else 0.0)
             boxes.append(torch.cat([centre, size, angle], dim=-1))
@@ -137,9 +138,9 @@ def _predictor(inputs: int, outputs: int, bias: float) -> nn.Conv2d:
     return layer
 
 
-def _place(raw: Tensor, level: Tensor, stride: int) -> tuple[Tensor, Tensor]:
+def _place(raw: Tensor, stride: int) -> tuple[Tensor, Tensor]:
     """Centres and sizes from offsets and log sizes. A cell need not lie inside its box."""
-    return (raw[..., :2] + cell_grid(level)) * stride, raw[..., 2:].clamp(max=4).exp() * (3.0 * stride)
+    return (raw[..., :2] + cell_grid(raw)) * stride, raw[..., 2:].clamp(max=4).exp() * (3.0 * stride)
 
 
 def _corners(centre: Tensor, size: Tensor) -> Tensor:
