@@ -21,12 +21,12 @@ from masthead.training.loop import Job, make_fabric, run_job
 
 
 def parse_options(description: str) -> argparse.Namespace:
-    """By default, as long as the built-in weights had on two cores. A tutor is too slow without a GPU."""
+    """By default, about as long as the built-in weights need on two cores. A tutor is too slow without a GPU."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--work", type=Path, default=Path("runs/weights"))
     parser.add_argument("--tutor-minutes", type=float, default=0)
-    parser.add_argument("--minutes", type=float, default=66)
+    parser.add_argument("--minutes", type=float, default=115)
     return parser.parse_args()
 
 

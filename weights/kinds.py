@@ -132,7 +132,7 @@ def install(network: Classifier, card: Card, calibration: list[np.ndarray]) -> N
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, default=Path("runs/kinds"))
-    parser.add_argument("--minutes", type=float, default=20)
+    parser.add_argument("--minutes", type=float, default=14)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     dataset = masthead.read_dataset(DATA / "boxes/train.json")
