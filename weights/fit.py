@@ -21,7 +21,7 @@ from masthead.training.loop import Job, make_fabric, run_job
 
 
 def parse_options(description: str) -> argparse.Namespace:
-    """By default, about as long as the built-in weights need on two cores. A tutor is too slow without a GPU."""
+    """By default, as long as the built-in weights need on two cores. A tutor is too slow without a GPU."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--work", type=Path, default=Path("runs/weights"))

@@ -59,6 +59,7 @@ def test_int8_finds_the_same_boat(tmp_path, scene):
 def test_a_known_class_keeps_its_weights_under_a_new_number():
     before, after = built_in_network().head.classes[0], built_in_network(("raft", "vessel")).head.classes[0]
     assert torch.equal(after.weight[1], before.weight[0])
+    assert after.bias[0] < before.bias.mean() - 1
 
 
 def test_fine_tuning_learns_new_classes_and_keeps_water(tmp_path, dataset):

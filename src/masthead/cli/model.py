@@ -89,6 +89,7 @@ def compress(
     say_notes(dataset)
     plan = shrinking.Tucker(0.5 if keep is None else keep, _parse_ranks(rank or []), minutes)
     tucker = tucker or keep is not None or bool(rank)
+    say("Scoring the model, shrinking it, and scoring it again. Many pictures take some minutes")
     before, after = shrinking.compress(
         model,
         dataset,
@@ -99,6 +100,8 @@ def compress(
         max_loss=max_loss,
         report=say_progress,
     )
+    if 100 * before.ap50 <= max_loss:
+        say("The model finds almost nothing in these pictures, so they cannot show what it lost")
     summaries = {"before": before, "after": after}
     if as_json:
         print(

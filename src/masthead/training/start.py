@@ -15,6 +15,7 @@ from masthead.networks.skeleton import Network
 from masthead.training.recipes import Recipe, recipe_of
 
 _LEAST_SHARED = 0.5  # of a network's parameters, for a model to be a start for it
+_STRANGER = 2.0  # logits by which a new class starts behind, lest it take the objects of a known one
 
 
 class Start(NamedTuple):
@@ -47,6 +48,8 @@ class Start(NamedTuple):
                     dict(zip(self.card.classes, by_class, strict=True)),
                     torch.stack(by_class).mean(0),
                 )
+                if key.endswith(".bias") and known.keys() & set(classes):
+                    mean = mean - _STRANGER
                 weights[key] = torch.stack([known.get(name, mean) for name in classes], dim=1).flatten(0, 1)
         fitting = {
             key: value for key, value in weights.items() if key in state and state[key].shape == value.shape
