@@ -7,7 +7,7 @@ from torchvision.ops import deform_conv2d
 
 from masthead.networks.attention import SpatialShift, shift_quarters
 from masthead.networks.cost import convolutions_of, cost_of
-from masthead.networks.deformable import DeformableConv, DeformablePool
+from masthead.networks.deformable import REACH, DeformableConv, DeformablePool
 from masthead.networks.elan import RepConv
 from masthead.networks.tucker import choose_ranks, decompose
 from masthead.training.recipes import RECIPES
@@ -21,8 +21,8 @@ def seeded():
 @pytest.mark.parametrize("groups", [1, 4])
 def test_deformable_convolution_agrees_with_torchvision(groups):
     layer, features = DeformableConv(nn.Conv2d(4, 8, 3, groups=groups)), torch.randn(2, 4, 7, 10)
-    nn.init.normal_(layer.window.offsets.weight, std=0.3)
-    y_first = layer.window.offsets(features).unflatten(1, (9, 2)).flip(2).flatten(1, 2)
+    nn.init.normal_(layer.window.offsets.weight, std=0.3 / REACH)
+    y_first = REACH * layer.window.offsets(features).unflatten(1, (9, 2)).flip(2).flatten(1, 2)
     expected = deform_conv2d(features, y_first, layer.weigh.weight.reshape(8, -1, 3, 3), padding=1)
     torch.testing.assert_close(layer(features), expected, atol=1e-4, rtol=1e-4)
 
@@ -30,7 +30,7 @@ def test_deformable_convolution_agrees_with_torchvision(groups):
 def test_deformable_pooling_is_max_pooling_until_its_points_move():
     layer, features = DeformablePool(3), torch.rand(2, 3, 8, 12)
     torch.testing.assert_close(layer(features), nn.MaxPool2d(2)(features))
-    layer.window.offsets.bias.data[::2] = 1
+    layer.window.offsets.bias.data[::2] = 1 / REACH
     torch.testing.assert_close(layer(features)[..., :-1], nn.MaxPool2d(2)(features[..., 1:]))
 
 

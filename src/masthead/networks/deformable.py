@@ -6,6 +6,8 @@ from torch.nn.functional import grid_sample
 
 from masthead.networks.heads import cell_grid
 
+REACH = 0.02  # cells for each unit of an offset. At 1, a few steps of training throw the points off the map
+
 
 class MovingWindow(nn.Module):
     """(B, C, H, W) to (B, C, kernel², H / stride, W / stride): what each point of each window lands on."""
@@ -20,7 +22,7 @@ class MovingWindow(nn.Module):
         self.window = nn.Buffer(torch.cartesian_prod(steps, steps).flip(1)[:, None, None], persistent=False)
 
     def forward(self, features: Tensor) -> Tensor:
-        offsets = self.offsets(features).float()
+        offsets = self.offsets(features).float() * REACH
         batch, _, rows, columns = offsets.shape
         moves = offsets.reshape(batch, self._points, 2, rows, columns).permute(0, 1, 3, 4, 2)
         points = cell_grid(moves[:, 0]) * self._stride + self.window + moves

@@ -109,9 +109,9 @@ class SsdHead(_Anchored):
     def forward(self, levels: list[Tensor]) -> Prediction:
         boxes = []
         for number, (raw, stride) in enumerate(zip(self.boxes(levels), self.strides, strict=True)):
-            centre = (cell_grid(raw)[:, :, None] + raw[..., :2]) * stride
-            size = (raw[..., 2:4] / 2).clamp(max=3).exp() * self.anchors[number, :, :2]
-            angle = self.anchors[number, :, 2:] + raw[..., 4:] * (0.5 if self.turns else 0.0)
+            centre = (cell_grid(raw)[:, :, None] + 0.4 * raw[..., :2]) * stride
+            size = (0.2 * raw[..., 2:4]).clamp(max=3).exp() * self.anchors[number, :, :2]
+            angle = self.anchors[number, :, 2:] + raw[..., 4:] * (0.2 if self.turns else 0.0)
             boxes.append(torch.cat([centre, size, angle], dim=-1))
         return Prediction(_rows(boxes), _rows(self.classes(levels)))
 

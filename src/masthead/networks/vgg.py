@@ -1,5 +1,6 @@
 """The backbone of the rotated SSD."""
 
+import torch
 from torch import Tensor, nn
 
 from masthead.networks.blocks import Stages, conv, separable_conv
@@ -31,7 +32,21 @@ def vgg19(
             name = "0.0" if separable else "0"
             layers[-1].set_submodule(name, DeformableConv(layers[-1].get_submodule(name)))  # type: ignore[arg-type]
         stages.append(nn.Sequential(pool, *layers))
-    return Stages(stem, stages, levels=4)
+    return _start_shallow(Stages(stem, stages, levels=4))
+
+
+@torch.no_grad()
+def _start_shallow(network: nn.Module) -> nn.Module:
+    """Begin with each layer nearly passing its input on. Forty random ones with no shortcut give noise."""
+    for layer in network.modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.bias.fill_(1)  # most values then pass the ReLU
+        elif isinstance(layer, nn.Conv2d) and layer.bias is None and layer.in_channels > 3:
+            kernels = layer.weight.mul_(0.5).view(layer.out_channels, -1)
+            taps = 9 if layer.in_channels >= 9 * layer.out_channels else layer.kernel_size[0] ** 2
+            channels = torch.arange(layer.out_channels)
+            kernels[channels, channels % (kernels.shape[1] // taps) * taps + taps // 2] += 0.7
+    return network
 
 
 class Separately(nn.ModuleList):
