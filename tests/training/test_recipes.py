@@ -44,11 +44,11 @@ def test_a_trained_recipe_gives_pytorchs_outputs_on_both_runtimes(tmp_path, upri
     with torch.no_grad():
         expected = network.eval()(torch.tensor(image))
         reread = read_start(model).network()(torch.tensor(image))
-    torch.testing.assert_close(reread.class_logits, expected.class_logits, atol=1e-2, rtol=1e-2)
+    torch.testing.assert_close(reread.class_logits, expected.class_logits, atol=1e-3, rtol=1e-3)
     for runtime in {choose_runtime("auto"), "onnxruntime"}:
         boxes, scores = open_session(model, runtime).run(image)
-        np.testing.assert_allclose(boxes[..., :4], expected.boxes[..., :4], atol=0.1, rtol=1e-2)
-        np.testing.assert_allclose(scores, network.head.scores(expected), atol=5e-3)
+        np.testing.assert_allclose(boxes[..., :4], expected.boxes[..., :4], atol=0.05, rtol=1e-3)
+        np.testing.assert_allclose(scores, network.head.scores(expected), atol=1e-4)
     found = Detector(model, min_score=1e-6, runtime="onnxruntime")(image[0])
     assert len(found) and (found.rotated is not None) == card.bows_known == (data is overhead)
 
