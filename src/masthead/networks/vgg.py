@@ -38,12 +38,12 @@ def vgg19(
 @torch.no_grad()
 def _start_shallow(network: nn.Module) -> nn.Module:
     """Begin with each layer nearly passing its input on. Forty random ones with no shortcut give noise."""
-    for layer in network.modules():
+    for name, layer in network.named_modules():
         if isinstance(layer, nn.BatchNorm2d):
             layer.bias.fill_(1)  # most values then pass the ReLU
         elif isinstance(layer, nn.Conv2d) and layer.bias is None and layer.in_channels > 3:
             kernels = layer.weight.mul_(0.5).view(layer.out_channels, -1)
-            taps = 9 if layer.in_channels >= 9 * layer.out_channels else layer.kernel_size[0] ** 2
+            taps = 9 if name.endswith(".weigh") else layer.kernel_size[0] ** 2  # a DeformableConv is 3x3
             channels = torch.arange(layer.out_channels)
             kernels[channels, channels % (kernels.shape[1] // taps) * taps + taps // 2] += 0.7
     return network

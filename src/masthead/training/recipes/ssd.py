@@ -62,8 +62,7 @@ class RotatedSsd(Recipe):
             self.widths, self.separable, self.deformable_conv, self.deformable_pool, self.mixed_spectra
         )
         widths = self.widths[-len(STRIDES) :]
-        layer = separable_conv if self.separable else conv
-        neck = Separately(layer(width, width) for width in widths)
+        neck = Separately((separable_conv if self.separable else conv)(width, width) for width in widths)
         return Network(
             backbone, neck, SsdHead(widths, STRIDES, self._anchors(), class_count, self.angle_loss)
         )
