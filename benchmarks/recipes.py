@@ -35,7 +35,7 @@ PAPERS = {
 class Run(NamedTuple):
     data: str
     recipe: str
-    variant: str = ""  # "baseline", or "visible only"
+    variant: str = ""  # "baseline", "baseline, another seed" or "visible only"
 
 
 TABLES = {
@@ -46,6 +46,7 @@ TABLES = {
 RUNS = [
     Run("boxes", "lookout"),
     *(Run("boxes", name, variant) for name in list(PAPERS)[:4] for variant in ("", "baseline")),
+    Run("boxes", "ds-yolo", "baseline, another seed"),
     Run("ssdd", "aerial"),
     *(Run("ssdd", "rotated-ssd", variant) for variant in ("", "baseline")),
     Run("generated", "aerial"),
@@ -58,12 +59,15 @@ def train(run: Run, minutes: float) -> Path:
     recipe, out = RECIPES[run.recipe], WORK / f"recipes-{minutes:g}" / " ".join(run).strip()
     paths = {"boxes": DATA / "boxes/train.json", "ssdd": DATA / "rotated/ssdd"}
     dataset = masthead.read_dataset(paths[run.data]) if run.data in paths else generated("trained")
-    if run.variant == "baseline":
+    if run.variant.startswith("baseline"):
         recipe = recipe.without(recipe.ideas)
     if run.variant == "visible only":
         recipe = recipe.without(["mixed_spectra"])
         dataset = replace(dataset, pictures=tuple(p for p in dataset.pictures if "visible" in p.path.name))
-    return masthead.train(dataset, out, minutes=minutes, recipe=recipe, start=None).model
+    seed = int(run.variant.endswith("seed"))
+    return masthead.train(
+        dataset, out, minutes=minutes, recipe=recipe, start=None, seed=seed, clock=time.process_time
+    ).model
 
 
 def score(data: str, detector: masthead.Detector) -> dict[str, float]:

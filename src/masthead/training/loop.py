@@ -42,6 +42,7 @@ class Job:
     seed: int = 0
     report: Callable[[Record], None] | None = None  # called after each save
     teacher: Network | None = None  # to distil from
+    clock: Callable[[], float] = time.monotonic  # by which `seconds` are counted
 
 
 def _cpu_gains_by_bfloat16() -> bool:
@@ -82,7 +83,7 @@ def run_job(fabric: Fabric, job: Job) -> None:
     record, model = state.record, fabric.setup_module(network)
     feed, stage = Feed(job.dataset, fabric.device, fabric.world_size), None
 
-    began, saved_at = time.monotonic() - record.seconds, record.seconds
+    began, saved_at = job.clock() - record.seconds, record.seconds
     sums: Counter[str] = Counter()
     launcher = multiprocessing.parent_process() if fabric.world_size > 1 else None
     while record.seconds < job.seconds:
@@ -107,7 +108,7 @@ def run_job(fabric: Fabric, job: Job) -> None:
         rate = _learning_rate(job, record.steps, progress)
         _step(state, rate)
         record.canvases += len(batch.image) * fabric.world_size
-        record.seconds = fabric.broadcast(time.monotonic() - began)  # one clock, so all stop together
+        record.seconds = fabric.broadcast(job.clock() - began)  # one clock, so all stop together
         sums.update({name: term.item() for name, term in terms.items()}, steps=1)
 
         is_due = record.seconds - saved_at >= min(_SAVE_EVERY, job.seconds / 10)

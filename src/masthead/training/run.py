@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -48,6 +49,7 @@ def train(
     devices: int | None = None,
     seed: int = 0,
     report: Callable[[Record], None] | None = None,
+    clock: Callable[[], float] = time.monotonic,
 ) -> Trained:
     """Train until the run in `out` has had `minutes` in all.
 
@@ -55,6 +57,7 @@ def train(
     the model to fine-tune, or None to start from scratch; by default the recipe's built-in model, if it
     has one. `teacher` is a trained `lookout` network to distil from. The scores on `validation` go into
     the model's card; nothing is chosen by them. With several devices, `report` must be picklable.
+    With `time.process_time` as the `clock`, runs on one thread get equal budgets on a busy machine.
     """
     out = Path(out)
     if not 0 < minutes < math.inf:
@@ -86,10 +89,8 @@ def train(
 
     out.mkdir(parents=True, exist_ok=True)
     record = Record(identity=identity, card=card)
-    job = Job(
-        dataset, recipe, network, bool(elder), 60 * minutes, out / CHECKPOINT, record, seed, report, teacher
-    )
-    make_fabric(devices).launch(partial(run_job, job=job))
+    job = Job(dataset, recipe, network, bool(elder), 60 * minutes, out / CHECKPOINT, record, seed, report)
+    make_fabric(devices).launch(partial(run_job, job=replace(job, teacher=teacher, clock=clock)))
 
     network, card = read_run(out / CHECKPOINT, card)
     write_network(network, card, out / MODEL)

@@ -45,10 +45,13 @@ def draw_harbour(
         SHIP_TYPES[type_id].draw(Hull(canvas, ship, SHIP_TYPES[type_id].lines, shapes))
         if is_under_way:
             add_wake(rng, foam, ship)
+    if rng.random() < 0.25:
+        add_wake(rng, foam, _just_gone(rng, size))
 
     mottle = noise(rng, size, 7, 3.5, 1.8)
-    if under_way.any():
-        churn = cv2.GaussianBlur(foam.astype(np.float32), (7, 7), 1.3) * ((1 + 0.3 * mottle) / 255)
+    if foam.any():
+        churn = cv2.GaussianBlur(foam.astype(np.float32), (7, 7), 1.3) / 255
+        churn *= 1 + rng.uniform(0.2, 0.7) * mottle
         whiten(image, churn.clip(0, 1), sea_level + rng.uniform(-45, 60) if infrared else 235)
     paint, cover, heights = canvas.layers()
     image *= 1 - cover
@@ -88,6 +91,14 @@ def _place_ships(
                     berths.append(ship)
                 break
     return np.reshape(ships, (-1, 5)), np.array(type_ids, int), np.array(under_way, bool)
+
+
+def _just_gone(rng: np.random.Generator, size: int) -> np.ndarray:
+    """A ship that has left the picture, so that its wake is no ship's."""
+    length, angle = rng.uniform(30, 160), rng.uniform(-np.pi, np.pi)
+    ahead = np.array([np.cos(angle), np.sin(angle)])
+    centre = size / 2 + ahead * (size / 2 / abs(ahead).max() + 0.6 * length)
+    return np.array([*centre, length, length / rng.uniform(3, 7), angle])
 
 
 def _alongside(rng: np.random.Generator, ship: np.ndarray, berth: np.ndarray) -> np.ndarray:

@@ -30,8 +30,11 @@ def draw_sea(rng: np.random.Generator, size: int, infrared: bool) -> np.ndarray:
     silt = (silt * rng.choice([0.8, 2, 4, 8])).astype(np.float32)
     waves, roughness = _waves(rng, size), float(np.exp(rng.uniform(-0.8, 2)))
     light = waves * (roughness * (1 + 0.25 * patches))
-    if rng.random() < 0.25:  # glints or whitecaps on the steepest crests
-        light += np.maximum(waves + 0.2 * patches - rng.uniform(2.6, 3.6), 0) * rng.uniform(60, 180)
+    if rng.random() < 0.3:  # glints on the steepest crests
+        light += np.maximum(waves + 0.2 * patches - rng.uniform(1.6, 3.6), 0) * rng.uniform(40, 180)
+    if rng.random() < 0.25:  # whitecaps: ragged patches as large as a boat
+        crests = noise(rng, size, rng.uniform(5, 14), 4, 2) + 0.3 * waves
+        light += np.clip(crests - rng.uniform(2.4, 3.6), 0, 1) * rng.uniform(60, 200)
     sea = silt[:, None, None] * patches
     sea += colour[:, None, None]
     sea += light
@@ -72,7 +75,7 @@ def add_wake(rng: np.random.Generator, foam: np.ndarray, ship: np.ndarray) -> No
     for side in (-1, 1):
         aft = along * (length + reach) * 0.6
         streak(aft + 0.05 * length, side * (spread * aft + 0.3 * breadth), (2, 4), speed * arms)
-    streak(length + along * reach, 0, (0.75 * breadth, 1.3 * breadth), speed * rng.uniform(0.15, 0.55))
+    streak(length + along * reach, 0, (0.75 * breadth, 1.3 * breadth), speed * rng.uniform(0.15, 0.9))
     for side in (-1, 1):
         aft = along * rng.uniform(0.5, 1.8) * length
         abeam = 0.55 * breadth * np.minimum(aft / (0.18 * length), 1) ** 0.6 + 0.05 * speed * aft
