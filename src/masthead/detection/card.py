@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
 
 METADATA_KEY = "masthead"
 FORMAT_VERSION = 1
-Suppression = Literal["mean", "greedy", "soft", "polygon", "r-iou"]
+Suppression = Literal["mean", "greedy", "soft", "polygon", "polygon-mean", "r-iou"]
 
 
 class Card(BaseModel, frozen=True):
@@ -50,7 +50,7 @@ class Card(BaseModel, frozen=True):
 
     @property
     def is_rotated(self) -> bool:
-        return self.suppression in ("polygon", "r-iou")
+        return self.suppression in ("polygon", "polygon-mean", "r-iou")
 
     def scale_for(self, width: int, height: int) -> float:
         """Of the first pass over a frame of this size."""

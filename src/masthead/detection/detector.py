@@ -11,6 +11,7 @@ from masthead.detection.doubts import doubt_repeats
 from masthead.detection.kinds import Kinds
 from masthead.detection.merge import merge
 from masthead.detection.models import Model, load_model
+from masthead.detection.overhead import look_from_above
 from masthead.detection.passes import (
     MAX_DETECTIONS,
     Look,
@@ -21,14 +22,12 @@ from masthead.detection.passes import (
 )
 from masthead.detection.runtimes import RuntimeName, choose_runtime, parallel_frames
 from masthead.detection.strip import plan_strips
-from masthead.detection.tiles import look_in_tiles
 from masthead.errors import InputError
 from masthead.overlap import map_ahead
 from masthead.scene import Detections, Frame
 
 _EVIDENCE = 0.15  # from this score up, a box draws the closer look and counts towards a merged score
 _MAX_WHOLE_SCALE = 1.5  # of the second pass over a picture with no waterline
-_LEAST_OVERHEAD_SCALE = 0.9  # below which a view from above is looked at in tiles
 
 
 class Detector:
@@ -79,10 +78,10 @@ class Detector:
         overview = look_at_whole(model, image, overview_scale(model, width, height), floor)
         found = overview.found
         if self.card.closer_look and not self.fast:
-            if not self.card.is_rotated:
+            if self.card.is_rotated:
+                found = look_from_above(model, image, overview, floor)
+            else:
                 found = merge([overview, *_look_closer(model, image, overview, floor)], height)
-            elif overview.scale < _LEAST_OVERHEAD_SCALE:
-                found = look_in_tiles(model, image, found, floor)
         if self.card.suppression == "mean":
             found = doubt_repeats(found[found.scores >= self.min_score])
         order = np.argsort(-found.scores, kind="stable")

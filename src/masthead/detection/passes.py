@@ -11,7 +11,14 @@ from masthead.detection.models import Model, Output
 from masthead.detection.strip import Strip
 from masthead.geometry import boxes as box_ops
 from masthead.geometry import rotated as rotated_ops
-from masthead.geometry.suppression import group_means, soften, suppress, suppress_r_iou, suppress_rotated
+from masthead.geometry.suppression import (
+    group_means,
+    rotated_means,
+    soften,
+    suppress,
+    suppress_r_iou,
+    suppress_rotated,
+)
 from masthead.imaging.resample import resize
 from masthead.scene import Detections
 
@@ -74,8 +81,8 @@ def look_at_strip(model: Model, image: np.ndarray, strip: Strip, floor: float) -
 
 
 def moved(found: Detections, affine: np.ndarray) -> Detections:
-    """Under a 2x3 map that only scales and shifts."""
-    boxes = found.boxes * np.tile(affine.diagonal(), 2) + np.tile(affine[:, 2], 2)
+    """Under a 2x3 map that only scales, mirrors and shifts."""
+    boxes = np.sort(found.boxes.reshape(-1, 2, 2) * affine.diagonal() + affine[:, 2], axis=1).reshape(-1, 4)
     rotated = None if found.rotated is None else rotated_ops.transform(found.rotated, affine)
     return replace(found, boxes=boxes.astype(np.float32), rotated=rotated)
 
@@ -94,20 +101,27 @@ def _best_boxes(model: Model, output: Output, floor: float) -> Detections:
         case "soft":
             scores = soften(boxes, scores, class_ids, model.max_iou, floor)
             kept = np.argsort(-scores, kind="stable")[: (scores >= floor).sum()]
-        case "polygon":  # whatever their classes: one hull has one type
-            kept, _ = suppress_rotated(boxes, scores, 0 * class_ids, model.max_iou)
+        case "polygon" | "polygon-mean":  # whatever their classes: one hull has one type
+            kept, groups = suppress_rotated(boxes, scores, 0 * class_ids, model.max_iou)
+            if card.suppression == "polygon-mean":
+                boxes[kept] = rotated_means(boxes, _say(scores, kept, groups), kept, groups)
         case "r-iou":
             kept, _ = suppress_r_iou(boxes, scores, 0 * class_ids, model.max_iou, card.bows_known)
         case _:
             kept, groups = suppress(boxes, scores, class_ids, model.max_iou)
             if card.suppression == "mean":
-                boxes[kept] = group_means(boxes, np.maximum(scores - scores[kept][groups] / 2, 0), groups)
+                boxes[kept] = group_means(boxes, _say(scores, kept, groups), groups)
     kept = kept[: room_for(model, MAX_DETECTIONS)]
     boxes, scores, class_ids = boxes[kept], scores[kept], class_ids[kept]
     if card.is_rotated:
         upright = rotated_ops.bounds(boxes)
         return Detections(upright, scores, class_ids, card.classes, rotated=boxes, bows_known=card.bows_known)
     return Detections(boxes, scores, class_ids, card.classes)
+
+
+def _say(scores: np.ndarray, kept: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Of each box in its group's mean: none below half of the best score."""
+    return np.maximum(scores - scores[kept][groups] / 2, 0)
 
 
 def _within(found: Detections, width: int, height: int) -> Detections:

@@ -97,6 +97,16 @@ def group_means(boxes: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> n
     return (sums / np.bincount(groups, weights)).T.astype(np.float32)
 
 
+def rotated_means(
+    rotated: np.ndarray, weights: np.ndarray, leaders: np.ndarray, groups: np.ndarray
+) -> np.ndarray:
+    """(K, 5): as `group_means`, pointing the way that its leader does. A box across its leader has no say."""
+    turns = (rotated[:, 4] - rotated[leaders, 4][groups] + np.pi / 2) % np.pi - np.pi / 2
+    means = group_means(np.column_stack([rotated[:, :4], turns]), weights * (abs(turns) < np.pi / 4), groups)
+    means[:, 4] += rotated[leaders, 4]
+    return means
+
+
 def _core_scale(max_iou: float) -> float:
     """Two rectangles whose IoU is above `max_iou` still touch when shrunk by this about their centres.
 

@@ -73,7 +73,7 @@ class Aerial(_Plain):
         return self._with_head(RotatedCellHead, class_count)
 
     def _card(self, classes: tuple[str, ...]) -> Card:
-        return Card.overhead(classes, "polygon", self.bows_known)
+        return Card.overhead(classes, "polygon-mean", self.bows_known)
 
     def canvases(self, dataset: Dataset, store: Store) -> Canvases:
         variety = Variety(0.7, zoom=(0.55, 1.4), turn=math.pi, flips=True, effects=OVERHEAD)
