@@ -3,13 +3,15 @@
 A model whose classes are the generated types is scored by type, and any other as finding ships.
 """
 
+import copy
 import sys
 from dataclasses import replace
 
 from common import DATA, WORK, report
 
 import masthead
-from masthead.metrics.detection import Scores
+from masthead.detection.evaluation import AP_FLOOR
+from masthead.metrics.detection import Scores, score_detections
 from masthead.scene import Dataset
 from masthead.simulation.overhead import TYPES, write_overhead
 
@@ -23,18 +25,17 @@ def generated(shapes: str) -> Dataset:
     return masthead.read_dataset(folder)
 
 
-def as_one_class(dataset: Dataset, name: str) -> Dataset:
-    pictures = (replace(p, class_ids=0 * p.class_ids, labelled=frozenset([0])) for p in dataset.pictures)
-    return replace(dataset, classes=(name,), pictures=tuple(pictures))
-
-
-def scores_on_generated(detector: masthead.Detector, light: str = "") -> Scores:
+def scores_on_generated(detector: masthead.Detector, light: str = "", by_type: bool = True) -> Scores:
     """`light` is "visible" or "infrared", or both."""
     dataset = generated("held-out")
     dataset = replace(dataset, pictures=tuple(p for p in dataset.pictures if light in p.path.name))
-    if detector.card.classes != tuple(TYPES):
-        dataset = as_one_class(dataset, detector.card.classes[0])
-    return masthead.evaluate(dataset, detector).overall
+    if by_type:
+        return masthead.evaluate(dataset, detector).overall
+    eager = copy.copy(detector)
+    eager.min_score = AP_FLOOR
+    found = [eager(masthead.read_picture(picture.path)) for picture in dataset.pictures]
+    ships = [replace(each, classes=("ship",), class_ids=0 * each.class_ids) for each in found]
+    return score_detections(dataset.as_one_class("ship"), ships, detector.min_score)[0]
 
 
 def report_headings(title: str, scores: Scores, least_found: float | None = None) -> None:
@@ -56,15 +57,10 @@ def measure(model) -> dict[str, float]:
     if detector.card.classes == tuple(TYPES):
         report_headings("generated, by type (simulated)", scores_on_generated(detector), least_found=92)
         return {}
-    name = detector.card.classes[0]
-    radar = masthead.evaluate(
-        as_one_class(masthead.read_dataset(DATA / "rotated/ssdd", "test"), name), detector
-    )
+    radar = masthead.evaluate(masthead.read_dataset(DATA / "rotated/ssdd", "test"), detector)
     report("SSDD test, rotated AP50", 100 * radar.overall.ap50, at_least=90)
-    report_headings("generated (simulated)", scores_on_generated(detector))
-    bows = masthead.evaluate(
-        as_one_class(masthead.read_dataset(DATA / "rotated/bows/keypoints.json"), name), detector
-    )
+    report_headings("generated (simulated)", scores_on_generated(detector, by_type=False))
+    bows = masthead.evaluate(masthead.read_dataset(DATA / "rotated/bows/keypoints.json"), detector)
     report_headings("bows", bows.overall)
     return {"ssdd_ap50": 100 * radar.overall.ap50, "bows_ap50": 100 * bows.overall.ap50}
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from accuracy import FIELD, scores_on
+from accuracy import CLOSE_UPS, FIELD, scores_on
 from common import DATA, ROOT, WORK
 from overhead import generated, scores_on_generated
 
@@ -73,16 +73,21 @@ def train(run: Run, minutes: float) -> Path:
 def score(data: str, detector: masthead.Detector) -> dict[str, float]:
     """In percent. The first is the one that is judged."""
     if data == "boxes":
-        field = np.mean([scores_on(name, "vessel", detector).ap50 for name in FIELD])
+        labels = dict.fromkeys(FIELD, "vessel") | CLOSE_UPS
+        sets = {name: 100 * scores_on(name, label, detector).ap50 for name, label in labels.items()}
+        field = np.mean([sets[name] for name in FIELD])
         return {
-            "field AP50": 100 * field,
-            "portraits AP50": 100 * scores_on("portraits", "vessel", detector).ap50,
+            "mean": np.mean(list(sets.values())),
+            "field": field,
+            **{name: sets[name] for name in CLOSE_UPS},
         }
     if data == "ssdd":
         test = masthead.read_dataset(DATA / "rotated/ssdd", "test")
-        return {"rotated AP50": 100 * masthead.evaluate(test, detector).overall.ap50}
+        return {"test set": 100 * masthead.evaluate(test, detector).overall.ap50}
     return {
-        f"{light} AP50": 100 * scores_on_generated(detector, light).ap50 for light in ("infrared", "visible")
+        f"{light}{', by type' * by_type}": 100 * scores_on_generated(detector, light, by_type).ap50
+        for by_type in (False, True)
+        for light in ("infrared", "visible")
     }
 
 
@@ -129,7 +134,7 @@ def table(data: str, models: dict[Run, Path]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=16, help="of each run")
+    parser.add_argument("--minutes", type=float, default=10, help="of each run")
     parser.add_argument("--out", type=Path, default=ROOT / "docs/results.md")
     options = parser.parse_args()
     generated("trained")  # before several processes want it

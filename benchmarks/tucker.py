@@ -15,12 +15,9 @@ SIDE = 224  # pixels: a ship that fills its portrait needs no more
 
 
 def portraits(file: str) -> Dataset:
-    """With vessels as the only class."""
-    dataset, pictures = masthead.read_dataset(DATA / "boxes" / file), []
-    for picture in dataset.pictures:
-        if picture.source in ("rf_typesofships", "rf_vessel5", "rf_ship2") and not picture.class_ids.any():
-            pictures.append(replace(picture, labelled=frozenset([0])))
-    return Dataset(file, dataset.classes[:1], tuple(pictures))
+    dataset = masthead.read_dataset(DATA / "boxes" / file).as_one_class("vessel", of=["vessel"])
+    sources = ("rf_typesofships", "rf_vessel5", "rf_ship2")
+    return replace(dataset, pictures=tuple(p for p in dataset.pictures if p.source in sources))
 
 
 if __name__ == "__main__":

@@ -18,22 +18,9 @@ GENERATED = 2000  # pictures
 
 
 def as_ships(folder: Path, source: str, weight: float) -> list[LabelledPicture]:
-    """With one class. Whatever is no ship becomes background."""
-    dataset, pictures = masthead.read_dataset(folder, "train"), []
-    for picture in dataset.pictures:
-        kept = [dataset.classes[class_id] != "harbor" for class_id in picture.class_ids]
-        columns = {name: getattr(picture, name)[kept] for name in ("boxes", "crowd", "rotated")}
-        pictures.append(
-            replace(
-                picture,
-                **columns,
-                class_ids=0 * picture.class_ids[kept],
-                labelled=frozenset([0]),
-                source=source,
-                weight=weight,
-            )
-        )
-    return pictures
+    dataset = masthead.read_dataset(folder, "train")
+    ships = dataset.as_one_class("ship", of=set(dataset.classes) - {"harbor"})
+    return [replace(picture, source=source, weight=weight) for picture in ships.pictures]
 
 
 def gather(work: Path) -> Dataset:

@@ -5,7 +5,7 @@ import pytest
 
 import masthead
 from masthead.geometry import rotated
-from masthead.simulation.overhead import draw_harbour
+from masthead.simulation.overhead import draw_harbour, write_overhead
 
 
 @pytest.fixture(scope="module")
@@ -44,3 +44,19 @@ def test_ships_on_the_seams_of_a_large_picture_are_found_once(aerial, harbours):
     sure = aerial(large[768:1536, 768:1536])
     sure = sure.rotated[sure.scores > 0.6] + [768, 768, 0, 0, 0]
     assert len(sure) and ((rotated.iou(sure, found.rotated) > 0.5).sum(axis=1) == 1).all()
+
+
+def test_a_picture_upside_down_gives_the_same_ships(aerial, harbours):
+    image = max(harbours, key=lambda harbour: len(harbour[1]))[0]
+    found, turned = aerial(image), aerial(image[::-1, ::-1])
+    back = rotated.transform(turned.rotated, np.array([[-1, 0, 384], [0, -1, 384]]))
+    assert len(found) and found.scores == pytest.approx(turned.scores, abs=1e-4)
+    assert rotated.iou(found.rotated, back).diagonal() == pytest.approx(1, abs=1e-3)
+
+
+def test_classes_match_in_any_case_and_types_merge_into_one(aerial, tmp_path):
+    typed = masthead.read_dataset(write_overhead(tmp_path, 4, shapes="held-out"))
+    scores = masthead.evaluate(typed.as_one_class("Ship"), aerial).classes["ship"]
+    assert scores.objects == sum(len(picture.boxes) for picture in typed.pictures) and scores.recall > 0.7
+    first = typed.as_one_class("ship", of=typed.classes[:4])
+    assert [len(p.rotated) for p in first.pictures] == [(p.class_ids < 4).sum() for p in typed.pictures]

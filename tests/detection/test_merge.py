@@ -47,3 +47,14 @@ def test_a_wheelhouse_is_doubted_and_a_dinghy_in_front_is_not():
     dinghy, crew = [700, 470, 780, 508, 0.5, 0], [900, 420, 915, 460, 0.5, 2]
     scores = doubt_repeats(detections(barge, wheelhouse, dinghy, crew)).scores
     assert scores[[0, 2, 3]] == pytest.approx([0.9, 0.5, 0.5]) and scores[1] < 0.4
+
+
+def test_a_look_from_afar_decides_a_large_ship_and_leaves_a_small_one_alone():
+    ship, boat = [100, 300, 1300, 900, 0.8, 0], [1500, 480, 1560, 500, 0.8, 0]
+    overview = Look(detections([0, 0, 1900, 1000, 0.6, 0], boat), 1 / 3)
+    found = merge([overview, Look(detections(ship), 1 / 6)], 1080)
+    alone = merge([overview, Look(detections(), 1, Strip(0, 0, 1, 1920, 192))], 1080)
+    assert found.boxes[found.scores.argmax()] == pytest.approx(ship[:4])
+    assert found.scores[found.boxes[:, 0] > 1400] == pytest.approx(
+        alone.scores[alone.boxes[:, 0] > 1400], 0.01
+    )

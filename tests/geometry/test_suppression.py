@@ -4,7 +4,7 @@ import pytest
 from samples import random_boxes
 
 from masthead.geometry.boxes import iou, sizes
-from masthead.geometry.suppression import group_means, suppress
+from masthead.geometry.suppression import group_means, rotated_means, suppress
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -32,3 +32,9 @@ def test_a_group_meets_at_its_weighted_mean():
 def test_nothing_in_gives_nothing_out():
     kept, groups = suppress(np.zeros((0, 4)), np.zeros(0), np.zeros(0, int), 0.45)
     assert (len(kept), group_means(np.zeros((0, 4)), np.zeros(0), groups).shape) == (0, (0, 4))
+
+
+def test_rotated_boxes_average_across_the_seam_and_keep_their_leaders_bow():
+    boxes = np.array([[10, 10, 40, 8, 3.1], [12, 10, 44, 8, -3.1], [11, 13, 42, 8, 0], [11, 11, 9, 40, 1.6]])
+    (mean,) = rotated_means(boxes, np.ones(4), np.array([0]), np.zeros(4, int))
+    assert np.allclose(mean, [11, 11, 42, 8, np.pi], atol=1e-5)

@@ -33,10 +33,11 @@ def evaluate(
     dataset = read_dataset(data, split, encoding)
     say_notes(dataset)
     detector = Detector(model, fast=fast, min_score=min_score, runtime=runtime)
+    dataset = evaluation.named_as(dataset, detector.card.classes)
     with Progress(len(dataset.pictures), "pictures") as progress:
         result = evaluation.evaluate(dataset, detector, progress.advance)
     if unknown := [name for name in dataset.classes if name not in detector.card.classes]:
-        say(f"The model has no class of exactly these names, so they score 0: {', '.join(unknown)}")
+        say(f"The model has no class of these names, so they score 0: {', '.join(unknown)}")
     if as_json:
         fields = asdict(result)
         print(json.dumps(fields.pop("overall") | fields))

@@ -14,6 +14,8 @@ from masthead.errors import InputError
 if TYPE_CHECKING:
     from masthead.training.checkpoint import Record
 
+_FEW_STEPS = 100
+
 
 def train(
     data: options.Data,
@@ -68,6 +70,7 @@ def train(
         dataset = replace(dataset, pictures=dataset.pictures + read_water(water))
 
     from masthead.training import run
+    from masthead.training.checkpoint import read_record
     from masthead.training.choice import choose_recipe
 
     chosen = choose_recipe(dataset, recipe, start, size)
@@ -86,6 +89,8 @@ def train(
     )
     if result.evaluation:
         print_evaluation(result.evaluation)
+    if (steps := read_record(out / run.CHECKPOINT).steps) < _FEW_STEPS:
+        say(f"It had only {steps} steps, too few to learn much; the same command with more --minutes goes on")
     say(f"The model is {result.model}, and its curves are beside it")
 
 

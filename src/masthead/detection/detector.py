@@ -23,11 +23,13 @@ from masthead.detection.passes import (
 from masthead.detection.runtimes import RuntimeName, choose_runtime, parallel_frames
 from masthead.detection.strip import plan_strips
 from masthead.errors import InputError
+from masthead.geometry import boxes as box_ops
 from masthead.overlap import map_ahead
 from masthead.scene import Detections, Frame
 
 _EVIDENCE = 0.15  # from this score up, a box draws the closer look and counts towards a merged score
 _MAX_WHOLE_SCALE = 1.5  # of the second pass over a picture with no waterline
+_LARGE = 160  # the overview's pixels, across an object that is also looked at from half as near
 
 
 class Detector:
@@ -92,8 +94,12 @@ class Detector:
 def _look_closer(model: Model, image: np.ndarray, overview: Look, floor: float) -> list[Look]:
     hints = overview.found[overview.found.scores >= _EVIDENCE]
     if strips := plan_strips(hints, image.shape[1], image.shape[0], model.card.side_multiple):
-        return [look_at_strip(model, image, strip, floor) for strip in strips]
-    return [look_at_whole(model, image, min(_MAX_WHOLE_SCALE, 2 * overview.scale), floor)]
+        looks = [look_at_strip(model, image, strip, floor) for strip in strips]
+    else:
+        looks = [look_at_whole(model, image, min(_MAX_WHOLE_SCALE, 2 * overview.scale), floor)]
+    if (box_ops.areas(hints.boxes) > (_LARGE / overview.scale) ** 2).any():
+        looks.append(look_at_whole(model, image, overview.scale / 2, floor))
+    return looks
 
 
 def _checked(image: np.ndarray) -> np.ndarray:

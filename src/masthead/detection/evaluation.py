@@ -24,18 +24,23 @@ class Evaluation:
     water_iou: float | None  # over the pictures that have a mask
 
 
-def refuse_strangers(dataset: Dataset, classes: tuple[str, ...]) -> None:
-    """A model of `classes` cannot be scored on data that has none of them."""
-    if not set(dataset.classes) & set(classes):
+def named_as(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
+    """With a class that differs only in case spelt as the model's. Data with none of `classes` is refused."""
+    unmatched = {name.casefold(): name for name in classes if name not in dataset.classes}
+    names = tuple(
+        name if name in classes else unmatched.pop(name.casefold(), name) for name in dataset.classes
+    )
+    if not set(names) & set(classes):
         raise InputError(
             f"{dataset.name}: none of its classes ({', '.join(dataset.classes[:8])}) is among"
             f" the model's ({', '.join(classes[:8])}); they match by name"
         )
+    return replace(dataset, classes=names)
 
 
 def evaluate(dataset: Dataset, detector: Detector, advance: Callable[[], None] = lambda: None) -> Evaluation:
-    """Classes match by name. `advance` is called after each picture."""
-    refuse_strangers(dataset, detector.card.classes)
+    """Classes match by name, in any case. `advance` is called after each picture."""
+    dataset = named_as(dataset, detector.card.classes)
     eager = copy.copy(detector)
     eager.min_score, eager.kinds = min(AP_FLOOR, detector.min_score), False
     frames = (Frame(read_picture(picture.path), str(picture.path)) for picture in dataset.pictures)

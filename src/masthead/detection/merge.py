@@ -15,6 +15,7 @@ from masthead.scene import Detections
 _SAME_OBJECT = 0.5  # IoU
 # Sizes in a pass's own pixels at which it is trusted by half. A strip hides a large object's setting.
 _TOO_SMALL, _TOO_LARGE = 24.0, 240.0
+_TOO_SMALL_FROM_AFAR = 48.0  # in a pass coarser than the overview, which outvotes it on large objects only
 _LEAST_TRUST = 0.07
 
 
@@ -42,7 +43,9 @@ def _shares(looks: Sequence[Look], boxes: np.ndarray, frame_height: int) -> np.n
     sizes = np.outer([look.scale for look in looks], np.sqrt(box_ops.areas(boxes)))
     trust = 1 / (1 + (_TOO_SMALL / sizes) ** 2)
     trust[1:] /= 1 + (sizes[1:] / _TOO_LARGE) ** 2
-    for row, look in zip(trust, looks, strict=True):
+    for row, size, look in zip(trust, sizes, looks, strict=True):
         if look.strip:
             row *= look.strip.shows_whole(boxes, frame_height)
+        elif look.scale < looks[0].scale:
+            row[:] = 2 / (1 + (_TOO_SMALL_FROM_AFAR / size) ** 4)
     return trust / (trust.sum(axis=0) + _LEAST_TRUST)

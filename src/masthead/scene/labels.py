@@ -1,10 +1,13 @@
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 WATER, UNKNOWN_WATER = 255, 128  # values in a water mask; 0 is anything else
+_COLUMNS = ("boxes", "class_ids", "crowd", "rotated", "kinds")  # of a picture, with a row for each object
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +41,16 @@ class Dataset:
     @property
     def is_rotated(self) -> bool:
         return any(picture.rotated is not None for picture in self.pictures)
+
+    def as_one_class(self, name: str, of: Collection[str] | None = None) -> Self:
+        """The objects `of` these classes, by default of all, under one name. The rest become background."""
+        ids = {number for number, known in enumerate(self.classes) if of is None or known in of}
+        pictures = []
+        for picture in self.pictures:
+            kept = np.isin(picture.class_ids, list(ids))
+            columns = {key: rows[kept] for key in _COLUMNS if (rows := getattr(picture, key)) is not None}
+            columns["class_ids"] *= 0
+            pictures.append(
+                replace(picture, **columns, labelled=frozenset([0] if ids & picture.labelled else []))
+            )
+        return replace(self, classes=(name,), pictures=tuple(pictures))

@@ -14,7 +14,7 @@ import torch
 
 from masthead.detection.card import Card
 from masthead.detection.detector import Detector
-from masthead.detection.evaluation import Evaluation, evaluate, refuse_strangers
+from masthead.detection.evaluation import Evaluation, evaluate, named_as
 from masthead.detection.models import BUILT_IN, built_in, locate_model
 from masthead.errors import InputError
 from masthead.networks.skeleton import Network
@@ -65,7 +65,7 @@ def train(
     if not any((~picture.crowd).any() for picture in dataset.pictures):
         raise InputError(f"{dataset.name}: it holds no boxes to learn from")
     if validation:
-        refuse_strangers(validation, dataset.classes)
+        validation = named_as(validation, dataset.classes)
     if not isinstance(recipe, Recipe):
         recipe = choose_recipe(dataset, recipe, None if start == "built-in" else start)
     elder = _elder(start, recipe)
