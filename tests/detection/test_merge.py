@@ -54,7 +54,8 @@ def test_a_look_from_afar_decides_a_large_ship_and_leaves_a_small_one_alone():
     overview = Look(detections([0, 0, 1900, 1000, 0.6, 0], boat), 1 / 3)
     found = merge([overview, Look(detections(ship), 1 / 6)], 1080)
     alone = merge([overview, Look(detections(), 1, Strip(0, 0, 1, 1920, 192))], 1080)
-    assert found.boxes[found.scores.argmax()] == pytest.approx(ship[:4])
+    large = found[found.boxes[:, 0] < 1400]
+    assert len(large) == 2 and large.boxes[large.scores.argmax()] == pytest.approx(ship[:4])
     assert found.scores[found.boxes[:, 0] > 1400] == pytest.approx(
         alone.scores[alone.boxes[:, 0] > 1400], 0.01
     )
