@@ -22,8 +22,8 @@ def portraits(file: str) -> Dataset:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=25, help="of training")
-    parser.add_argument("--fine-tuning", type=float, default=10, help="minutes of it")
+    parser.add_argument("--minutes", type=float, default=10, help="of training")
+    parser.add_argument("--fine-tuning", type=float, default=8, help="minutes of it")
     options = parser.parse_args()
     train, val = portraits("train.json"), portraits("val-portraits.json")
     recipe = replace(

@@ -8,8 +8,9 @@ import numpy as np
 from masthead.detection.card import Card
 from masthead.geometry import boxes as box_ops
 from masthead.imaging.contrast import stretch
-from masthead.scene import Dataset
+from masthead.scene import Dataset, LabelledPicture
 from masthead.training.augment.crop import cut_tile
+from masthead.training.augment.raft import moor_alongside
 from masthead.training.augment.sampler import Sampler
 from masthead.training.augment.store import Store
 from masthead.training.augment.tile import CELL, Tile, join, log_uniform
@@ -17,6 +18,8 @@ from masthead.training.augment.weather import Effects, degrade
 
 _GREY = 114  # beyond a picture's edge
 _NEAR_OBJECT = 0.7  # the chance that a tile is cut around an object
+_CONTENDERS = 4  # pictures among which a busy one is chosen
+_RAFTED = 0.25  # the chance of one more ship alongside
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Variety:
     turn: float  # at most, in radians
     flips: bool
     effects: Effects
+    harbours: bool = False  # whether busy pictures come more often, and ships are rafted
 
 
 class Mosaics:
@@ -45,7 +49,7 @@ class Mosaics:
         return canvas
 
     def _tile(self, width: int, height: int, rng: np.random.Generator) -> Tile:
-        variety, picture = self._variety, self._sampler.picture(self._sampler.source(rng), rng)
+        variety, picture = self._variety, self._picture(rng)
         scale = self._card.scale_for(picture.width, picture.height)
         if self._card.is_rotated:  # a large picture is looked at in tiles
             scale = max(scale, 1)
@@ -64,5 +68,16 @@ class Mosaics:
         affine = np.column_stack([linear, [width / 2, height / 2] - linear @ centre])
         classes, rotated = len(self._card.classes), self._card.is_rotated
         tile = cut_tile(self._store, picture, affine, width, height, classes, rotated, fill=_GREY)
+        while variety.harbours and rng.random() < _RAFTED:
+            moor_alongside(tile, rng)
         tile.image = degrade(tile.image, variety.effects, 1, rng)
         return tile
+
+    def _picture(self, rng: np.random.Generator) -> LabelledPicture:
+        """A lone ship on open water is soon learnt. Land and crowds are where the mistakes are."""
+        source = self._sampler.source(rng)
+        if not self._variety.harbours:
+            return self._sampler.picture(source, rng)
+        pictures = [self._sampler.picture(source, rng) for _ in range(_CONTENDERS)]
+        odds = np.array([(1 + len(p.boxes)) ** 0.5 * (4 + self._store.clutter(p)) for p in pictures])
+        return pictures[rng.choice(_CONTENDERS, p=odds / odds.sum())]

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from masthead.geometry import boxes as box_ops
-from masthead.imaging.resample import halve
+from masthead.imaging.resample import halve, resize
 from masthead.media.pictures import read_mask, read_picture
 from masthead.scene import Dataset, LabelledPicture
 from masthead.training.augment.cutouts import Cutout, cut_out
@@ -25,6 +25,7 @@ class Store:
         self._pictures, self._room = dataset.pictures, max_bytes
         self._arrays: dict[tuple[object, ...], np.ndarray] = {}
         self._cutouts: dict[tuple[Path, int], Cutout | None] = {}
+        self._clutter: dict[Path, float] = {}
         objects: dict[int, list[tuple[LabelledPicture, int]]] = {}
         for picture in dataset.pictures:
             large = box_ops.sizes(picture.boxes).max(axis=1) >= _MIN_CUTOUT
@@ -56,6 +57,13 @@ class Store:
         """Its mask, which spans the picture at any resolution."""
         path = picture.water
         return None if path is None else self._kept((path,), lambda: read_mask(path))
+
+    def clutter(self, picture: LabelledPicture) -> float:
+        """By how many grey levels its broad areas differ: few over open water."""
+        if picture.path not in self._clutter:
+            thumbnail = resize(self.image(picture), 24, 24)
+            self._clutter[picture.path] = float(np.abs(thumbnail - np.median(thumbnail, axis=(0, 1))).mean())
+        return self._clutter[picture.path]
 
     def draw_cutout(self, rng: np.random.Generator) -> tuple[Cutout, int] | None:
         """A random cutout and its class; None where a few tries find nothing that separates."""

@@ -76,6 +76,6 @@ class Aerial(_Plain):
         return Card.overhead(classes, "polygon-mean", self.bows_known)
 
     def canvases(self, dataset: Dataset, store: Store) -> Canvases:
-        variety = Variety(0.7, zoom=(0.55, 1.4), turn=math.pi, flips=True, effects=OVERHEAD)
+        variety = Variety(0.7, zoom=(0.65, 1.3), turn=math.pi, flips=True, effects=OVERHEAD, harbours=True)
         size = self.canvas_width, self.canvas_height
         return Mosaics(dataset, store, self._card(dataset.classes), size, variety)
