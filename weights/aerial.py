@@ -6,30 +6,24 @@ from pathlib import Path
 
 from corpus import DATA
 from install import install
-from overhead import measure
+from overhead import generated, measure
 
 import masthead
 from masthead.cli.train import say_progress
 from masthead.scene import Dataset, LabelledPicture
-from masthead.simulation.overhead import write_overhead
 from masthead.training.recipes.lookout import Aerial
 
-GENERATED = 2000  # pictures
 
-
-def as_ships(folder: Path, source: str, weight: float) -> list[LabelledPicture]:
-    dataset = masthead.read_dataset(folder, "train")
+def as_ships(dataset: Dataset, source: str, weight: float) -> list[LabelledPicture]:
     ships = dataset.as_one_class("ship", of=set(dataset.classes) - {"harbor"})
     return [replace(picture, source=source, weight=weight) for picture in ships.pictures]
 
 
-def gather(work: Path) -> Dataset:
-    if len(list(work.glob("generated/labels/0*.txt"))) < GENERATED:
-        write_overhead(work / "generated", GENERATED, infrared_share=0.2)
+def gather() -> Dataset:
     pictures = [
-        *as_ships(DATA / "rotated/ssdd/train", "ssdd", 2.0),
-        *as_ships(DATA / "rotated/optical", "optical", 0.6),
-        *as_ships(work / "generated", "generated", 0.7),
+        *as_ships(masthead.read_dataset(DATA / "rotated/ssdd/train"), "ssdd", 2.4),
+        *as_ships(masthead.read_dataset(DATA / "rotated/optical"), "optical", 0.6),
+        *as_ships(generated("trained"), "generated", 0.7),
     ]
     return Dataset("overhead ships", ("ship",), tuple(pictures))
 
@@ -39,7 +33,7 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path, default=Path("runs/aerial"))
     parser.add_argument("--minutes", type=float, default=60)
     options = parser.parse_args()
-    corpus = gather(options.work)
+    corpus = gather()
     recipe = Aerial(fine_tuning_rate=5e-3)  # of `lookout`, little but the first filters is of use from above
     trained = masthead.train(
         corpus,

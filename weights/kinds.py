@@ -1,8 +1,6 @@
 """Makes the built-in network that tells a vessel's kind. Running it again resumes."""
 
 import argparse
-import io
-import warnings
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,9 +8,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import onnx
 import torch
 from corpus import CREDITS, DATA
+from install import install_helper
 from kind_teacher import EMBEDDING, NAMES, UNKNOWN, large_vessels, teach
 from torch import Tensor, nn
 
@@ -22,7 +20,6 @@ from masthead.detection.card import Card
 from masthead.detection.kinds import HEIGHT, LEAST_LENGTH, WIDTH, portrait
 from masthead.detection.models import BUILT_IN_FLOAT, built_in
 from masthead.networks.blocks import conv
-from masthead.networks.export import OPSET
 from masthead.networks.lookout import PlainBackbone
 from masthead.networks.skeleton import Network
 from masthead.training.augment.store import Store
@@ -119,16 +116,6 @@ class KindRecipe(Recipe):
         }
 
 
-def install(network: Classifier, card: Card, calibration: list[np.ndarray]) -> None:
-    file, image = io.BytesIO(), torch.zeros(1, HEIGHT, WIDTH, 3, dtype=torch.uint8)
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            network.eval(), (image,), file, dynamo=False, opset_version=OPSET, input_names=["image"]
-        )
-    write_model(onnx.load_from_string(file.getvalue()), card, built_in("kinds", int8=False))
-    write_model(quantize(built_in("kinds", int8=False), calibration), card, built_in("kinds", int8=True))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, default=Path("runs/kinds"))
@@ -151,7 +138,9 @@ def main() -> None:
     card = recipe._card(NAMES)
     card.provenance["portraits"] = read_record(checkpoint).canvases
     portraits, rng = recipe.canvases(dataset, Store(dataset, 0)), np.random.default_rng(0)
-    install(network, card, [portraits.draw(rng).image for _ in range(128)])
+    exact = install_helper("kinds", network, torch.zeros(1, HEIGHT, WIDTH, 3, dtype=torch.uint8), card)
+    small = quantize(exact, [portraits.draw(rng).image for _ in range(128)])
+    write_model(small, card, built_in("kinds", int8=True))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from masthead.datasets import read_dataset
     from masthead.detection.detector import Detector
     from masthead.detection.evaluation import evaluate
+    from masthead.haze.dehazer import Dehazer, dehaze
     from masthead.media.drawing import draw_detections
     from masthead.media.pictures import read_picture
     from masthead.media.sources import read_frames
@@ -19,9 +20,11 @@ if TYPE_CHECKING:
     from masthead.training.run import train as train
 
 _HOMES = {
+    "Dehazer": "haze.dehazer",
     "Detections": "scene",
     "Detector": "detection.detector",
     "Frame": "scene",
+    "dehaze": "haze.dehazer",
     "draw_detections": "media.drawing",
     "evaluate": "detection.evaluation",
     "read_dataset": "datasets",
@@ -30,10 +33,12 @@ _HOMES = {
     "train": "training.run",  # not in __all__, since it needs the `train` extra
 }
 __all__ = [
+    "Dehazer",
     "Detections",
     "Detector",
     "Frame",
     "InputError",
+    "dehaze",
     "draw_detections",
     "evaluate",
     "read_dataset",

@@ -9,17 +9,6 @@ from samples import write_coco, write_video
 from masthead import read_frames
 
 
-@pytest.fixture
-def masthead(tmp_path):
-    def run(*arguments):
-        command = [sys.executable, "-m", "masthead", *arguments]
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert "Traceback" not in result.stderr
-        return result
-
-    return run
-
-
 def test_json_follows_the_contract_and_writes_nothing(masthead, tmp_path, scene):
     Image.fromarray(scene).save(tmp_path / "a.jpg")
     record = json.loads(masthead("detect", "a.jpg", "--json").stdout)

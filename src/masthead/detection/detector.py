@@ -20,11 +20,12 @@ from masthead.detection.passes import (
     overview_scale,
     room_for,
 )
-from masthead.detection.runtimes import RuntimeName, choose_runtime, parallel_frames
+from masthead.detection.runtimes import RuntimeName, choose_runtime
 from masthead.detection.strip import plan_strips
 from masthead.errors import InputError
 from masthead.geometry import boxes as box_ops
-from masthead.overlap import map_ahead
+from masthead.imaging.rgb import checked_rgb
+from masthead.overlap import map_ahead, parallel_frames
 from masthead.scene import Detections, Frame
 
 _EVIDENCE = 0.15  # from this score up, a box draws the closer look and counts towards a merged score
@@ -74,7 +75,7 @@ class Detector:
         return load_model(self._path, self.runtime, parallel=True)
 
     def _detect(self, model: Model, kinds: Kinds, image: np.ndarray) -> Detections:
-        image = _checked(image)
+        image = checked_rgb(image)
         height, width = image.shape[:2]
         floor = min(self.min_score, _EVIDENCE)
         overview = look_at_whole(model, image, overview_scale(model, width, height), floor)
@@ -100,13 +101,3 @@ def _look_closer(model: Model, image: np.ndarray, overview: Look, floor: float) 
     if (box_ops.areas(hints.boxes) > (_LARGE / overview.scale) ** 2).any():
         looks.append(look_at_whole(model, image, overview.scale / 2, floor))
     return looks
-
-
-def _checked(image: np.ndarray) -> np.ndarray:
-    array = np.asarray(image)
-    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
-        raise InputError(
-            f"expected an RGB uint8 array of shape (height, width, 3), not {array.dtype} of shape"
-            f" {array.shape}; masthead.read_picture reads one from a file"
-        )
-    return np.ascontiguousarray(array)

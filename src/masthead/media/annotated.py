@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from masthead.files import written_aside
 from masthead.media.drawing import draw_detections
+from masthead.media.pictures import write_picture
 from masthead.media.sources import OUTPUT_MARK
 from masthead.scene import Detections, Frame
 
@@ -59,8 +59,7 @@ class AnnotatedCopies(ExitStack):
 
     def _save_picture(self, image: np.ndarray, page: str) -> None:
         suffix = ".jpg" if max(image.shape) <= _MAX_JPEG_SIDE else ".png"
-        with written_aside(self._path(suffix, page), durable=False) as aside:
-            Image.fromarray(image).save(aside, quality=90)
+        write_picture(self._path(suffix, page), image, quality=90)
 
     def _path(self, suffix: str, page: str = "") -> Path:
         return self._folder / f"{self._stem}{page}{OUTPUT_MARK}{suffix}"

@@ -13,15 +13,19 @@ from av.video.reformatter import ColorRange, Colorspace
 from masthead.files import written_aside
 
 _TICK = Fraction(1, 60_000)  # seconds; divides the periods of 24, 25, 30 and 60 frames a second, NTSC's too
-_X264 = {"preset": "ultrafast", "qp": "29"}  # a fixed quantiser spares rate control, a quarter of the work
+_COARSE, _FINE = "29", "21"  # fixed quantisers, which spare rate control, a quarter of the work
 
 
 @contextmanager
-def video_writer(path: Path, width: int, height: int) -> Iterator[Callable[[np.ndarray, float], None]]:
+def video_writer(
+    path: Path, width: int, height: int, fine: bool = False
+) -> Iterator[Callable[[np.ndarray, float], None]]:
     """Yield `write(image, seconds)` for an H.264 file, which appears at `path` when the block ends."""
     width, height = width + width % 2, height + height % 2  # chroma is stored for 2x2 blocks
-    with written_aside(path) as aside, av.open(f"file:{aside}", "w", format="mp4") as container:
-        stream = container.add_stream("libx264", rate=30, options=_X264)
+    with written_aside(path) as aside, av.open(f"file:{aside}", "w") as container:
+        stream = container.add_stream(
+            "libx264", rate=30, options={"preset": "ultrafast", "qp": _FINE if fine else _COARSE}
+        )
         codec = stream.codec_context
         codec.width, codec.height, codec.time_base = width, height, _TICK
         codec.thread_type = "FRAME"

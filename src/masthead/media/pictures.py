@@ -12,9 +12,11 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 
 from masthead.errors import InputError, NotMediaError
+from masthead.files import written_aside
 from masthead.media.depth import to_eight_bits
 
 MAX_PIXELS = 170_000_000  # just inside Pillow's own limit
+WRITTEN_SUFFIXES = (".png", ".avif", ".bmp", ".jpeg", ".jpg", ".tif", ".tiff", ".webp")
 _PAGES_AT_ONCE = 16
 _ANIMATED = {"AVIF", "GIF", "PNG", "TIFF", "WEBP"}  # a JPEG's further pictures are only previews
 _DEEP_MODES = ("I", "F")  # how the names of Pillow's 16-bit, 32-bit and float modes begin
@@ -110,6 +112,18 @@ def picture_size(path: Path) -> tuple[int, int]:
         has_exif = picture.format != "TIFF" and "exif" in picture.info
         on_its_side = has_exif and picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         return (picture.height, picture.width) if on_its_side else picture.size
+
+
+def write_picture(path: Path, image: np.ndarray, quality: int = 95) -> None:
+    """In the format of its suffix."""
+    options = {".png": {"compress_level": 1}, ".tif": {}, ".tiff": {}}.get(
+        path.suffix.lower(), {"quality": quality}
+    )
+    try:
+        with written_aside(path, durable=False) as aside:
+            Image.fromarray(image).save(aside, None, **options)
+    except ValueError as error:  # too large for the format
+        raise InputError(f"{path}: {error}") from None
 
 
 def read_mask(path: Path) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Seeing through haze: `seen = scene * transmission + air * (1 - transmission)`."""

@@ -1,0 +1,86 @@
+"""Writing a changed copy of each picture and video in a file or folder."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from masthead.errors import InputError, NotMediaError
+from masthead.media.pictures import WRITTEN_SUFFIXES, write_picture
+from masthead.media.sources import OnError, Source, find_sources, read_frames
+from masthead.overlap import map_ahead
+from masthead.scene import Frame
+
+type Retouch = Callable[[np.ndarray, float], np.ndarray]  # of a frame and its time
+_VIDEO_SUFFIXES = (".mp4", ".m4v", ".mkv", ".mov")
+
+
+class Copies:
+    """A file's copy is `out`, or lies in it if that is a folder. A folder is mirrored in `out`."""
+
+    def __init__(self, path: Path, out: Path, on_error: OnError) -> None:
+        self._out, self._on_error = out, on_error
+        self._is_into_folder = path.is_dir() or out.is_dir() or not out.suffix
+        self.sources = find_sources([path], on_error)
+        if path.is_dir() and path.resolve() in out.resolve().parents:  # pass over the copies of a run before
+            self.sources = [s for s in self.sources if out.resolve() not in s.path.resolve().parents]
+        self._taken = {_key(source.path) for source in self.sources}
+
+    def write(self, new_retouch: Callable[[], Retouch]) -> Iterator[Frame]:
+        """Yields each frame that is done. Every video and still gets a retouch of its own."""
+        for source in self.sources:
+            try:
+                frames = read_frames(source.path)
+                first = next(frames)
+                write = self._write_stills if first.time is None else self._write_video
+                yield from write(source, chain([first], frames), new_retouch)
+            except InputError as error:
+                if source.is_expected or not isinstance(error, NotMediaError):
+                    self._on_error(error)
+
+    def _write_stills(
+        self, source: Source, frames: Iterator[Frame], new: Callable[[], Retouch]
+    ) -> Iterator[Frame]:
+        for frame in frames:
+            page = f".page{frame.index + 1}" if frame.index else ""
+            write_picture(self._target(source, WRITTEN_SUFFIXES, page), new()(frame.image, 0))
+            yield frame
+
+    def _write_video(
+        self, source: Source, frames: Iterator[Frame], new: Callable[[], Retouch]
+    ) -> Iterator[Frame]:
+        from masthead.media.encoding import video_writer  # loading FFmpeg would slow a run on stills
+
+        first, retouch, ending = next(frames), new(), None
+        height, width = first.image.shape[:2]
+        done = map_ahead(lambda f: (f, retouch(f.image, f.time or 0)), chain([first], frames), threads=1)
+        with video_writer(self._target(source, _VIDEO_SUFFIXES), width, height, fine=True) as write:
+            try:
+                for frame, image in done:
+                    write(image, frame.time or 0)
+                    yield frame
+            except InputError as damage:  # the frames before it are kept
+                ending = damage
+        if ending:
+            raise ending
+
+    def _target(self, source: Source, suffixes: tuple[str, ...], page: str = "") -> Path:
+        target = self._out / source.name if self._is_into_folder else self._out
+        if target.suffix.lower() not in suffixes:
+            if not self._is_into_folder:
+                raise InputError(
+                    f"{target}: a copy of {source.path} must end in one of {', '.join(suffixes)}"
+                )
+            target = target.with_name(target.name + suffixes[0])
+        target = target.with_stem(target.stem + page)
+        if _key(target) in self._taken:
+            raise InputError(f"{target}: it would replace an original or another copy; choose another --out")
+        self._taken.add(_key(target))
+        return target
+
+
+def _key(path: Path) -> str:
+    """The same for two names of one file, on a disk that ignores case too."""
+    return os.path.realpath(path).casefold()
