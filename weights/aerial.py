@@ -28,19 +28,30 @@ def gather() -> Dataset:
     return Dataset("overhead ships", ("ship",), tuple(pictures))
 
 
+def mostly_real(corpus: Dataset) -> Dataset:
+    """To finish on: a faint generated infrared ship looks like a radar's ghost, which is no ship."""
+
+    def share(picture: LabelledPicture) -> float:
+        return {"ssdd": 2.2, "optical": 1.5}.get(
+            picture.source, 0.2 if "infrared" in picture.path.name else 1
+        )
+
+    return replace(corpus, pictures=tuple(replace(p, weight=p.weight * share(p)) for p in corpus.pictures))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, default=Path("runs/aerial"))
     parser.add_argument("--minutes", type=float, default=60)
     options = parser.parse_args()
-    corpus = gather()
-    recipe = Aerial(fine_tuning_rate=5e-3)  # of `lookout`, little but the first filters is of use from above
-    trained = masthead.train(
-        corpus,
-        options.work / "run",
-        minutes=options.minutes,
-        recipe=recipe,
-        start="lookout",
-        report=say_progress,
-    )
-    install(trained.model, corpus, measure)
+    corpus, model = gather(), "lookout"  # of which little but the first filters is of use from above
+    for name, data, share, rate in [("run", corpus, 0.9, 5e-3), ("finish", mostly_real(corpus), 0.1, 2.5e-3)]:
+        model = masthead.train(
+            data,
+            options.work / name,
+            minutes=share * options.minutes,
+            recipe=Aerial(fine_tuning_rate=rate),
+            start=model,
+            report=say_progress,
+        ).model
+    install(model, corpus, measure)

@@ -85,3 +85,13 @@ def test_eval_prints_a_table_or_json(masthead, tmp_path):
 def test_heavy_and_chatty_modules_stay_unloaded(program, unwanted):
     check = f"{program}; import sys; print([name for name in {unwanted} if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "[]"
+
+
+def test_eval_scores_renamed_classes_as_one(masthead, tmp_path):
+    write_coco(tmp_path, count=2)
+    assert "--rename" in masthead("eval", "labels.json").stderr
+    assert "kayak, marker" in masthead("eval", "labels.json", "--rename", "canoe=vessel").stderr
+    result = masthead(
+        "eval", "labels.json", "--rename", "kayak=vessel", "--rename", "marker=Vessel", "--json"
+    )
+    assert {name: s["objects"] for name, s in json.loads(result.stdout)["classes"].items()} == {"vessel": 4}

@@ -6,12 +6,14 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+import masthead
 from masthead import Detector, InputError
 from masthead.cli import app
 from masthead.detection.models import BUILT_IN_FLOAT, BUILT_IN_INT8
 from masthead.scene import Dataset, LabelledPicture
 from masthead.training.compress import Tucker, compress
 from masthead.training.explain import Explainer
+from masthead.training.recipes import RECIPES
 from masthead.training.start import read_start
 
 LAUNCH = [760, 392, 880, 435]
@@ -90,3 +92,12 @@ def test_export_then_info(tmp_path, scene):
         for model in (fixed, BUILT_IN_FLOAT)
     ]
     np.testing.assert_allclose(*largest, atol=15)
+
+
+def test_a_barely_trained_yolo_quantises_from_its_folder(tmp_path, dataset):
+    recipe = RECIPES["se-yolo"].without(RECIPES["se-yolo"].ideas)
+    masthead.train(
+        dataset, tmp_path / "run", minutes=1e-4, recipe=replace(recipe, canvas_width=96, canvas_height=96)
+    )
+    before, after = compress(tmp_path / "run", dataset, tmp_path / "int8.onnx", max_loss=100)
+    assert after.file_bytes < before.file_bytes / 2

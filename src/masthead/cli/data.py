@@ -160,7 +160,7 @@ def _print_check(result: Check) -> None:
     if result.parts:
         _print_counts(titles, [part.dataset for part in result.parts])
         alike = result.near_duplicates
-        print(f"\nNear-duplicates: {sum(map(len, alike))} pictures in {len(alike)} groups")
+        print(f"\nNear-duplicates: {sum(map(len, alike))} pictures; groups of them: {len(alike)}")
     for kind, of_kind in groupby(result.faults, lambda fault: fault.kind):
         faults = list(of_kind)
         print(f"\n{kind}: {len(faults)}")

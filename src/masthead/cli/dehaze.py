@@ -20,8 +20,11 @@ def dehaze(
     method: Annotated[
         Literal["learnt", "dark-channel"], typer.Option(help="Our own, or the published baseline.")
     ] = "learnt",
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Write over files that exist, but never over PATH's own.")
+    ] = False,
 ) -> None:
-    """Take the haze out of pictures and video."""
+    """Take the haze out of pictures and video. Sound is not copied."""
     from masthead.haze.dark_channel import dark_channel_dehaze
     from masthead.haze.dehazer import Dehazer
     from masthead.media.retouch import Copies
@@ -35,7 +38,7 @@ def dehaze(
         complain(str(error))
 
     failures: list[InputError] = []
-    copies, done = Copies(path, out, fail), set()
+    copies, done = Copies(path, out, fail, replace), set()
     with Progress(sum(expected_frames(source.path) for source in copies.sources), "frames") as progress:
         for frame in copies.write(new_retouch):
             done.add(frame.source)

@@ -8,6 +8,7 @@ import typer
 
 from masthead.cli import options
 from masthead.cli.terminal import Progress, print_table, say, say_notes
+from masthead.errors import InputError
 
 if TYPE_CHECKING:
     from masthead.detection.evaluation import Evaluation
@@ -21,6 +22,12 @@ def evaluate(
     fast: options.Fast = False,
     min_score: options.MinScore = None,
     split: Annotated[Literal["train", "val", "test"], typer.Option(help="Where DATA has splits.")] = "val",
+    rename: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="THEIRS=OURS", help="Score a class of DATA as one of the model's. Repeat it for more."
+        ),
+    ] = None,
     encoding: options.Encoding = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as one JSON object.")] = False,
     runtime: options.Runtime = "auto",
@@ -32,8 +39,11 @@ def evaluate(
 
     dataset = read_dataset(data, split, encoding)
     say_notes(dataset)
+    names = dict(pair.rpartition("=")[::2] for pair in rename or ())
+    if names.keys() - set(dataset.classes) or "" in names.values():
+        raise InputError(f"--rename: expected THEIRS=OURS, with THEIRS among {', '.join(dataset.classes)}")
     detector = Detector(model, fast=fast, min_score=min_score, runtime=runtime)
-    dataset = evaluation.named_as(dataset, detector.card.classes)
+    dataset = evaluation.named_as(dataset.renamed(names), detector.card.classes)
     with Progress(len(dataset.pictures), "pictures") as progress:
         result = evaluation.evaluate(dataset, detector, progress.advance)
     if unknown := [name for name in dataset.classes if name not in detector.card.classes]:

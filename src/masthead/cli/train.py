@@ -90,7 +90,7 @@ def train(
     if result.evaluation:
         print_evaluation(result.evaluation)
     if (steps := read_record(out / run.CHECKPOINT).steps) < _FEW_STEPS:
-        say(f"It had only {steps} steps, too few to learn much; the same command with more --minutes goes on")
+        say(f"It stopped at step {steps}, too early to learn much; run it again with more --minutes")
     say(f"The model is {result.model}, and its curves are beside it")
 
 

@@ -94,5 +94,11 @@ class Check:
         if not part.dataset.pictures or not part.dataset.classes:
             lacking = "classes" if part.dataset.pictures else "pictures"
             self._reading.mention("bad data", part.data, f"{part.split or 'it'} holds no {lacking}")
+        spellings: dict[str, str] = {}
+        for name in part.dataset.classes:
+            if (first := spellings.setdefault(name.casefold(), name)) != name:
+                self._reading.mention(
+                    "bad data", part.data, f"classes {first} and {name} differ only in case"
+                )
         for picture in part.dataset.pictures:
             self.faults += box_faults(picture, part.dataset.classes)

@@ -1,7 +1,6 @@
 """The classes of a folder: those of its classes.txt, and those that its labels name."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from masthead.datasets.rows import numbers, write_rows
 from masthead.datasets.text import read_text
 from masthead.errors import InputError
-from masthead.scene import Dataset
 
 CLASS_LIST = "classes.txt"
 
@@ -43,13 +41,3 @@ def ordered_classes(listed: Sequence[str], used: Iterable[str]) -> tuple[str, ..
     """The listed ones, then the rest: numbers by value, and names by alphabet."""
     rest = sorted(set(used), key=lambda name: (len(name) if name.isdecimal() else np.inf, name))
     return tuple(dict.fromkeys([*listed, *rest]))
-
-
-def with_classes(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
-    """The same labels, numbered by `classes`, which holds all of its own. The others are not labelled."""
-    ids = np.array([classes.index(name) for name in dataset.classes], int)
-    pictures = (
-        replace(p, class_ids=ids[p.class_ids], labelled=frozenset(ids[list(p.labelled)].tolist()))
-        for p in dataset.pictures
-    )
-    return replace(dataset, classes=classes, pictures=tuple(pictures))

@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, PositiveFloat
 
-from masthead.datasets.classes import with_classes
 from masthead.datasets.keypoints import has_bow_and_stern, hull_corners
 from masthead.datasets.layout import split_named
 from masthead.datasets.reading import SPLITS, Loaders, Reading, Split
@@ -124,7 +123,7 @@ def open_coco_files(root: Path, files: Sequence[Path], reading: Reading) -> Load
 
     def load(path: Path) -> Dataset:
         classes = dict.fromkeys(name for file in by_split.values() for name in read(file).classes)
-        return with_classes(read(path), tuple(classes))
+        return read(path).numbered_by(tuple(classes))
 
     return {split: partial(load, file) for split, file in by_split.items()}
 

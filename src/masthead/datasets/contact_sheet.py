@@ -59,7 +59,9 @@ def _chosen(check: Check) -> dict[Path, str]:
     examples = {part.dataset.classes[k]: p.path for part, p in pictures for k in p.class_ids}
     chosen |= {path: "" for path in [*examples.values()][: room - len(chosen)] if path not in chosen}
     rest = [picture.path for _, picture in pictures if picture.path not in chosen]
-    return chosen | dict.fromkeys(_spread(rest, room - len(chosen)), "")
+    chosen |= dict.fromkeys(_spread(rest, room - len(chosen)), "")
+    at_fault = {path: fault.kind for fault in shown for path in (fault.path, fault.other)}
+    return {path: kind or at_fault.get(path, "") for path, kind in chosen.items()}
 
 
 def _spread[Item](items: Sequence[Item], count: int) -> list[Item]:

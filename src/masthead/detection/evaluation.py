@@ -26,16 +26,16 @@ class Evaluation:
 
 def named_as(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
     """With a class that differs only in case spelt as the model's. Data with none of `classes` is refused."""
-    unmatched = {name.casefold(): name for name in classes if name not in dataset.classes}
-    names = tuple(
-        name if name in classes else unmatched.pop(name.casefold(), name) for name in dataset.classes
-    )
-    if not set(names) & set(classes):
+    spellings = {name.casefold(): name for name in classes}
+    names = {
+        name: name if name in classes else spellings.get(name.casefold(), name) for name in dataset.classes
+    }
+    if not set(names.values()) & set(classes):
         raise InputError(
             f"{dataset.name}: none of its classes ({', '.join(dataset.classes[:8])}) is among"
-            f" the model's ({', '.join(classes[:8])}); they match by name"
+            f" the model's ({', '.join(classes[:8])}); they match by name, so give eval --rename THEIRS=OURS"
         )
-    return replace(dataset, classes=names)
+    return dataset.renamed(names)
 
 
 def evaluate(dataset: Dataset, detector: Detector, advance: Callable[[], None] = lambda: None) -> Evaluation:

@@ -15,6 +15,7 @@ from masthead.geometry.boxes import from_centres
 from masthead.imaging.contrast import stretch
 
 BUILT_IN = ("lookout", "aerial")
+MODEL = "model.onnx"  # in a run's folder
 
 
 def built_in(name: str, int8: bool) -> Path:
@@ -22,9 +23,11 @@ def built_in(name: str, int8: bool) -> Path:
 
 
 def locate_model(model: str | Path | None, int8: bool) -> Path:
-    """A file, or the name of a built-in model. By default `lookout`."""
+    """A file, a run's folder, or the name of a built-in model. By default `lookout`."""
     path = Path(model or BUILT_IN[0])
-    return built_in(str(path), int8) if str(path) in BUILT_IN and not path.is_file() else path
+    if str(path) in BUILT_IN and not path.is_file():
+        return built_in(str(path), int8)
+    return path / MODEL if path.is_dir() else path
 
 
 BUILT_IN_FLOAT, BUILT_IN_INT8 = built_in("lookout", int8=False), built_in("lookout", int8=True)

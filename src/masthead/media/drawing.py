@@ -12,10 +12,14 @@ from masthead.scene import Detections
 _COLOURS = [(255, 196, 0), (255, 110, 220), (255, 90, 60), (130, 255, 240), (190, 255, 90), (255, 255, 255)]
 _GAP = 2  # pixels between a box and its outline, so that a far boat stays visible
 _SUBPIXEL_BITS = 4
+_CROWD = 40  # objects, past which captions would hide them
 
 
 def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
-    """A copy with boxes and captions. Where captions would overlap, only the surest is written."""
+    """A copy with boxes and captions. Where captions would overlap, only the surest is written.
+
+    In a crowd, only an object that is wider than its caption has one.
+    """
     canvas = image.copy()
     height, width = image.shape[:2]
     text_size, line = max(11, max(height, width) // 120), 1 + max(height, width) // 1500
@@ -33,6 +37,8 @@ def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
     for row in np.argsort(-found.scores):
         text = _caption(found, row)
         w, h = cv2.getTextSize((0, 0), text, (0, 0), font, text_size)[2] + 4, text_size + 3
+        if len(found) > _CROWD and w > found.boxes[row, 2] - found.boxes[row, 0]:
+            continue
         for left, top in ((anchors[row, 0], anchors[row, 1] - h), anchors[row, 2:]):
             x, y = max(0, min(left, width - w)), max(0, top)
             if not any(x < x2 and x1 < x + w and y < y2 and y1 < y + h for x1, y1, x2, y2 in taken):

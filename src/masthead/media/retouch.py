@@ -20,8 +20,10 @@ _VIDEO_SUFFIXES = (".mp4", ".m4v", ".mkv", ".mov")
 class Copies:
     """A file's copy is `out`, or lies in it if that is a folder. A folder is mirrored in `out`."""
 
-    def __init__(self, path: Path, out: Path, on_error: OnError) -> None:
-        self._out, self._on_error = out, on_error
+    def __init__(self, path: Path, out: Path, on_error: OnError, replace: bool = False) -> None:
+        self._out, self._on_error, self._may_replace = out, on_error, replace
+        if path.is_dir() and not out.is_dir() and out.suffix.lower() in WRITTEN_SUFFIXES + _VIDEO_SUFFIXES:
+            raise InputError(f"{out}: the copies of a folder need a folder as --out")
         self._is_into_folder = path.is_dir() or out.is_dir() or not out.suffix
         self.sources = find_sources([path], on_error)
         if path.is_dir() and path.resolve() in out.resolve().parents:  # pass over the copies of a run before
@@ -77,6 +79,8 @@ class Copies:
         target = target.with_stem(target.stem + page)
         if _key(target) in self._taken:
             raise InputError(f"{target}: it would replace an original or another copy; choose another --out")
+        if not self._may_replace and target.is_file() and target.stat().st_size:
+            raise InputError(f"{target} exists; choose another --out, or give --replace")
         self._taken.add(_key(target))
         return target
 

@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -41,6 +41,20 @@ class Dataset:
     @property
     def is_rotated(self) -> bool:
         return any(picture.rotated is not None for picture in self.pictures)
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """With these classes under new names. Classes that then share a name become one."""
+        new = [names.get(name, name) for name in self.classes]
+        return self.numbered_by(tuple(dict.fromkeys(new)), new)
+
+    def numbered_by(self, classes: tuple[str, ...], own: Collection[str] | None = None) -> Self:
+        """The same labels among `classes`, which holds all of its `own`. The others are not labelled."""
+        ids = np.array([classes.index(name) for name in own or self.classes], int)
+        pictures = (
+            replace(p, class_ids=ids[p.class_ids], labelled=frozenset(ids[list(p.labelled)].tolist()))
+            for p in self.pictures
+        )
+        return replace(self, classes=classes, pictures=tuple(pictures))
 
     def as_one_class(self, name: str, of: Collection[str] | None = None) -> Self:
         """The objects `of` these classes, by default of all, under one name. The rest become background."""

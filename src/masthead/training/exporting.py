@@ -18,7 +18,10 @@ def export(
     model: str | Path, out: str | Path, opset: int = OPSET, size: tuple[int, int] | None = None
 ) -> Card:
     """`model` is a float model or a run's folder. With a width and height, the graph takes only that size."""
-    source, out = locate_model(model, int8=False), Path(out)
+    source, out = (
+        Path(model) if Path(model, CHECKPOINT).exists() else locate_model(model, int8=False),
+        Path(out),
+    )
     refuse_to_replace(out)
     if opset not in OPSETS:
         raise InputError(f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset}")
@@ -32,6 +35,8 @@ def export(
         network, card = start.network(), start.card
     if size:
         if any(side % card.side_multiple or not 0 < side <= _MAX_SIDE for side in size):
-            raise InputError(f"each side must be a multiple of {card.side_multiple}, up to {_MAX_SIDE}")
+            raise InputError(
+                f"each side of the size must be a multiple of {card.side_multiple}, up to {_MAX_SIDE}"
+            )
         card = card.model_copy(update={"closer_look": False, "scores": {}})  # they were of other passes
     return write_network(network, card, out, opset, size)

@@ -56,7 +56,8 @@ def quantize(model: Path, images: Sequence[np.ndarray]) -> onnx.ModelProto:
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
             calibrate_method=quantization.CalibrationMethod.Percentile,
-            extra_options={"CalibPercentile": _CLIP_PERCENTILE},
+            # Its symmetric histogram spans only the values seen, and fails on a nearly constant tensor.
+            extra_options={"CalibPercentile": _CLIP_PERCENTILE, "CalibTensorRangeSymmetric": False},
         )
         quantized = onnx.load(quantized_path)
     _reround_stem(folded.graph, quantized.graph, images)

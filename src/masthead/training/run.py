@@ -15,7 +15,7 @@ import torch
 from masthead.detection.card import Card
 from masthead.detection.detector import Detector
 from masthead.detection.evaluation import Evaluation, evaluate, named_as
-from masthead.detection.models import BUILT_IN, built_in, locate_model
+from masthead.detection.models import BUILT_IN, MODEL, built_in, locate_model
 from masthead.errors import InputError
 from masthead.networks.skeleton import Network
 from masthead.networks.tucker import decompose
@@ -29,7 +29,7 @@ from masthead.training.recipes import RECIPES, Recipe, recipe_of
 from masthead.training.start import Start, read_start
 from masthead.training.water import has_water, with_water_from
 
-CHECKPOINT, MODEL = "checkpoint.safetensors", "model.onnx"
+CHECKPOINT = "checkpoint.safetensors"
 
 
 class Trained(NamedTuple):
