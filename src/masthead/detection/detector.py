@@ -30,7 +30,7 @@ from masthead.scene import Detections, Frame
 
 _EVIDENCE = 0.15  # from this score up, a box draws the closer look and counts towards a merged score
 _MAX_WHOLE_SCALE = 1.5  # of the second pass over a picture with no waterline
-_LARGE = 160  # the overview's pixels, across an object that is also looked at from half as near
+_LARGE = 160  # the overview's pixels, across an object that is also looked at in a pass at half its scale
 
 
 class Detector:
@@ -98,6 +98,7 @@ def _look_closer(model: Model, image: np.ndarray, overview: Look, floor: float) 
         looks = [look_at_strip(model, image, strip, floor) for strip in strips]
     else:
         looks = [look_at_whole(model, image, min(_MAX_WHOLE_SCALE, 2 * overview.scale), floor)]
-    if (box_ops.areas(hints.boxes) > (_LARGE / overview.scale) ** 2).any():
+    sure = hints.boxes[hints.scores >= model.card.min_score]  # the own bow is a faint hint in every frame
+    if (box_ops.areas(sure) > (_LARGE / overview.scale) ** 2).any():
         looks.append(look_at_whole(model, image, overview.scale / 2, floor))
     return looks
