@@ -35,18 +35,23 @@ PAPERS = {
 class Run(NamedTuple):
     data: str
     recipe: str
-    variant: str = ""  # "baseline", "baseline, another seed" or "visible only"
+    variant: str = ""  # "baseline", or "visible only"
 
 
 TABLES = {
-    "boxes": "From the water: `boxes/train.json`",
-    "ssdd": "Radar: SSDD",
-    "generated": "Generated ships, scored on shapes not trained on (simulated)",
+    "boxes": """From the water
+
+Trained on `boxes/train.json`. The mean is over eight validation sets: the five of field AP50, and the three
+named. A narrow YOLO's 320 px canvas never shows it the whole of a ship that fills a portrait.""",
+    "ssdd": "Radar: SSDD\n\nTrained on half of its training set. Boxes are rotated.",
+    "generated": """Generated ships (simulated)
+
+Trained on eight types, and scored on shapes not trained on: as ships of any type, and by type. The ideas'
+column is for mixed against visible-only training.""",
 }
 RUNS = [
     Run("boxes", "lookout"),
     *(Run("boxes", name, variant) for name in list(PAPERS)[:4] for variant in ("", "baseline")),
-    Run("boxes", "ds-yolo", "baseline, another seed"),
     Run("ssdd", "aerial"),
     *(Run("ssdd", "rotated-ssd", variant) for variant in ("", "baseline")),
     Run("generated", "aerial"),
@@ -59,14 +64,13 @@ def train(run: Run, minutes: float) -> Path:
     recipe, out = RECIPES[run.recipe], WORK / f"recipes-{minutes:g}" / " ".join(run).strip()
     paths = {"boxes": DATA / "boxes/train.json", "ssdd": DATA / "rotated/ssdd"}
     dataset = masthead.read_dataset(paths[run.data]) if run.data in paths else generated("trained")
-    if run.variant.startswith("baseline"):
+    if run.variant == "baseline":
         recipe = recipe.without(recipe.ideas)
     if run.variant == "visible only":
         recipe = recipe.without(["mixed_spectra"])
         dataset = replace(dataset, pictures=tuple(p for p in dataset.pictures if "visible" in p.path.name))
-    seed = int(run.variant.endswith("seed"))
     return masthead.train(
-        dataset, out, minutes=minutes, recipe=recipe, start=None, seed=seed, clock=time.process_time
+        dataset, out, minutes=minutes, recipe=recipe, start=None, clock=time.process_time
     ).model
 
 
@@ -143,10 +147,11 @@ def main() -> None:
     method = f"""# Results
 
 From `python benchmarks/recipes.py --minutes {options.minutes:g}`. Each recipe is narrow, starts from random
-weights, and trains for that long on one core ({torch.cpu.get_capabilities()["cpu_name"]}). Each makes one
-pass, in float; `ms` is for a 640x384 input on {usable_cores()} cores. A slower idea sees fewer canvases in
-the same time. A gain under {NOISE} points counts as noise. The papers trained far longer, on other data:
-their figures are context.
+weights, and gets that much time of one core ({torch.cpu.get_capabilities()["cpu_name"]}). Each makes one
+pass, in float; `ms` is for a 640x384 input on {usable_cores()} cores. Scores are AP50 in percent, and the
+first is judged. A slower idea sees fewer canvases in the same time. Each ran once, and a gain under {NOISE}
+points counts as noise. The papers trained far longer, on other data: their figures are context.
+[Recipes](recipes.md#comparing-them) says what follows from this.
 """
     options.out.write_text("\n".join([method, *(table(data, models) for data in TABLES)]))
 
