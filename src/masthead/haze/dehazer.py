@@ -1,21 +1,18 @@
 """Taking the haze out of pictures and video."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
 
 from masthead.haze.estimate import Haze, cells_of, estimate_haze
 from masthead.imaging.rgb import checked_rgb
-from masthead.overlap import parallel_frames
 
 _SETTLING = 3.0  # seconds in which a video's correction follows a change
 _CUT = 24  # the mean change of levels from one frame to the next at which a new scene has begun
 _ONE = 4096  # a gain of 1, in 16 bits
 _ROWS_ALIKE = 4  # that share their gains
 _BAND_BYTES = 2**17  # worked on at once, to stay in the cache
-_SHARED_BYTES = 2**21  # of a picture that is worth several threads
 
 
 def dehaze(image: np.ndarray) -> np.ndarray:
@@ -53,19 +50,11 @@ def remove_haze(image: np.ndarray, haze: Haze) -> np.ndarray:
     air = np.tile(haze.air.round().clip(0, 255).astype(np.uint8), (band, width))
     wide_air = air.astype(np.int16)  # OpenCV is slow on operands of two types
     seen, clear = image.reshape(height, -1), np.empty((height, 3 * width), np.uint8)
-
-    def clear_bands(tops: range) -> None:
-        for top in tops:
-            for first in range(top * _ROWS_ALIKE, min((top + 1) * _ROWS_ALIKE, height)):
-                rows = slice(first, (top + band) * _ROWS_ALIKE, _ROWS_ALIKE)
-                count = len(seen[rows])
-                contrast = cv2.subtract(seen[rows], air[:count], dtype=cv2.CV_16S)
-                cv2.multiply(contrast, gains[top : top + count], contrast, 1 / _ONE)
-                cv2.add(contrast, wide_air[:count], clear[rows], dtype=cv2.CV_8U)
-
-    tops, threads = range(0, len(gains), band), parallel_frames() if image.size > _SHARED_BYTES else 1
-    with ThreadPoolExecutor(threads) as pool:
-        others = pool.map(clear_bands, [tops[number::threads] for number in range(1, threads)])
-        clear_bands(tops[::threads])
-        list(others)
+    for top in range(0, len(gains), band):
+        for first in range(top * _ROWS_ALIKE, min((top + 1) * _ROWS_ALIKE, height)):
+            rows = slice(first, (top + band) * _ROWS_ALIKE, _ROWS_ALIKE)
+            count = len(seen[rows])
+            contrast = cv2.subtract(seen[rows], air[:count], dtype=cv2.CV_16S)
+            cv2.multiply(contrast, gains[top : top + count], contrast, 1 / _ONE)
+            cv2.add(contrast, wide_air[:count], clear[rows], dtype=cv2.CV_8U)
     return clear.reshape(image.shape)
