@@ -3,11 +3,11 @@
 import argparse
 import json
 from collections import defaultdict
-from functools import partial
 from pathlib import Path
 
 from box_teacher import label_pictures
 from corpus import DATA, write_corpus
+from learning import learn
 from safetensors.torch import load_file, save_file
 from tutor import TutorRecipe
 from water_teacher import label_water
@@ -16,8 +16,6 @@ import masthead
 from masthead.cli.train import say_progress
 from masthead.networks.skeleton import Network
 from masthead.scene import Dataset
-from masthead.training.checkpoint import Record, read_average
-from masthead.training.loop import Job, make_fabric, run_job
 
 
 def parse_options(description: str) -> argparse.Namespace:
@@ -52,12 +50,8 @@ def fit_tutor(corpus: Dataset, work: Path, minutes: float) -> Network:
     recipe, weights = TutorRecipe(), work / "tutor.safetensors"
     tutor = recipe.network(len(corpus.classes))
     if not weights.exists():
-        checkpoint = work / "tutor-checkpoint.safetensors"
-        job = Job(
-            corpus, recipe, tutor, False, 60 * minutes, checkpoint, Record(identity={}), 1, say_progress
-        )
-        make_fabric(None).launch(partial(run_job, job=job))
-        average = read_average(checkpoint)
+        learn(tutor, recipe, corpus, minutes, work / "tutor-checkpoint.safetensors", seed=1)
+        average = tutor.state_dict()
         save_file(
             {key: value.half() if value.ndim == 4 else value for key, value in average.items()}, weights
         )

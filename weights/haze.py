@@ -2,7 +2,6 @@
 
 import argparse
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,18 +10,16 @@ import numpy as np
 import torch
 from corpus import CREDITS, DATA
 from install import install_helper
+from learning import learn
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, interpolate
 
 import masthead
-from masthead.cli.train import say_progress
 from masthead.detection.card import Card
 from masthead.haze.estimate import COLUMNS, ROWS, cells_of
 from masthead.networks.blocks import Residual, conv
 from masthead.scene import Dataset
 from masthead.training.augment.tile import log_uniform
-from masthead.training.checkpoint import Record, read_average, read_record
-from masthead.training.loop import Job, make_fabric, run_job
 from masthead.training.recipes import Recipe
 
 LEAST_TRANSMISSION = 0.13
@@ -187,12 +184,9 @@ def main() -> None:
     if not (views := options.work / "views.npy").exists():
         np.save(views, clear_views(dataset))
     recipe, network = HazeRecipe(hazes=Hazes(np.load(views))), Estimator()
-    checkpoint, record = options.work / "checkpoint.safetensors", Record(identity={})
-    job = Job(dataset, recipe, network, False, 60 * options.minutes, checkpoint, record, 0, say_progress)
-    make_fabric(None).launch(partial(run_job, job=job))
-    network.load_state_dict(read_average(checkpoint))
+    seen = learn(network, recipe, dataset, options.minutes, options.work / "checkpoint.safetensors")
     card = recipe._card(("haze",))
-    card.provenance["views"] = read_record(checkpoint).canvases
+    card.provenance["views"] = seen
     install_helper("haze", network, torch.zeros(1, ROWS, COLUMNS, 9), card)
 
 

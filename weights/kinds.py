@@ -2,7 +2,6 @@
 
 import argparse
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +11,10 @@ import torch
 from corpus import CREDITS, DATA
 from install import install_helper
 from kind_teacher import EMBEDDING, NAMES, UNKNOWN, large_vessels, teach
+from learning import learn
 from torch import Tensor, nn
 
 import masthead
-from masthead.cli.train import say_progress
 from masthead.detection.card import Card
 from masthead.detection.kinds import HEIGHT, LEAST_LENGTH, WIDTH, portrait
 from masthead.detection.models import BUILT_IN_FLOAT, built_in
@@ -25,8 +24,6 @@ from masthead.networks.skeleton import Network
 from masthead.training.augment.store import Store
 from masthead.training.augment.tile import log_uniform
 from masthead.training.augment.weather import WEATHER, degrade
-from masthead.training.checkpoint import Record, read_average, read_record
-from masthead.training.loop import Job, make_fabric, run_job
 from masthead.training.model_file import write_model
 from masthead.training.quantize import quantize
 from masthead.training.recipes import Recipe
@@ -129,14 +126,10 @@ def main() -> None:
     network, checkpoint = Classifier(), options.work / "checkpoint.safetensors"
     elder = read_start(BUILT_IN_FLOAT).network().backbone
     network.backbone.load_state_dict(elder.state_dict(), strict=False)
-    job = Job(
-        dataset, recipe, network, True, 60 * options.minutes, checkpoint, Record(identity={}), 0, say_progress
-    )
-    make_fabric(None).launch(partial(run_job, job=job))
+    seen = learn(network, recipe, dataset, options.minutes, checkpoint, is_fine_tuning=True)
 
-    network.load_state_dict(read_average(checkpoint))
     card = recipe._card(NAMES)
-    card.provenance["portraits"] = read_record(checkpoint).canvases
+    card.provenance["portraits"] = seen
     portraits, rng = recipe.canvases(dataset, Store(dataset, 0)), np.random.default_rng(0)
     exact = install_helper("kinds", network, torch.zeros(1, HEIGHT, WIDTH, 3, dtype=torch.uint8), card)
     small = quantize(exact, [portraits.draw(rng).image for _ in range(128)])

@@ -10,11 +10,6 @@ def usable_cores() -> int:
     return os.process_cpu_count() or 1
 
 
-def parallel_frames() -> int:
-    """How many frames of a recording are worked on at once."""
-    return min(usable_cores(), 4)
-
-
 def map_ahead[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:

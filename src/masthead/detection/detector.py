@@ -20,12 +20,12 @@ from masthead.detection.passes import (
     overview_scale,
     room_for,
 )
-from masthead.detection.runtimes import RuntimeName, choose_runtime
+from masthead.detection.runtimes import RuntimeName, choose_runtime, parallel_frames
 from masthead.detection.strip import plan_strips
 from masthead.errors import InputError
 from masthead.geometry import boxes as box_ops
 from masthead.imaging.rgb import checked_rgb
-from masthead.overlap import map_ahead, parallel_frames
+from masthead.overlap import map_ahead
 from masthead.scene import Detections, Frame
 
 _EVIDENCE = 0.15  # from this score up, a box draws the closer look and counts towards a merged score

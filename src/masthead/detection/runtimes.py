@@ -12,7 +12,7 @@ import numpy as np
 
 from masthead.detection.openvino_session import OpenVinoSession
 from masthead.errors import InputError
-from masthead.overlap import parallel_frames, usable_cores
+from masthead.overlap import usable_cores
 
 RuntimeName = Literal["auto", "openvino", "onnxruntime", "cuda", "tensorrt"]
 _PROVIDERS = {
@@ -107,3 +107,8 @@ class _OnnxRuntime:
 
     def run(self, tensor: np.ndarray) -> list[np.ndarray]:
         return self._session.run(None, {self._input_name: tensor})
+
+
+def parallel_frames() -> int:
+    """How many frames of a recording are worked on at once."""
+    return min(usable_cores(), 4)
