@@ -27,6 +27,7 @@ class Card(BaseModel, frozen=True):
     closer_look: bool = True  # whether the default mode makes more than one pass
     suppression: Suppression = "mean"
     bows_known: bool = False  # whether a rotated box points at the bow
+    close_up: bool = False  # whether `scores` has one column, and a second graph tells the class
     min_score: float = 0.35  # the default threshold
 
     # How it was made

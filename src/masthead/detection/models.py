@@ -2,12 +2,14 @@
 
 import ast
 import json
+from base64 import b64decode
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from masthead.detection import close_up
 from masthead.detection.card import FORMAT_VERSION, METADATA_KEY, Card
 from masthead.detection.runtimes import RuntimeName, Session, open_session, prefers_int8
 from masthead.errors import InputError
@@ -46,6 +48,7 @@ class Model:
     max_distortion = 1.0  # of the aspect ratio, by which a picture may fill the input
     padding: int | None = 114  # the grey around a picture; None repeats its edge
     fixed_size: tuple[int, int] | None = None  # width and height, where the graph allows no other
+    close_up: Session | None = None  # the second graph, where the card names one
 
     def __init__(self, session: Session, card: Card) -> None:
         self._session, self.card = session, card
@@ -124,6 +127,11 @@ def load_model(model: str | Path | None, runtime: RuntimeName, parallel: bool = 
         stated = json.loads(session.metadata[METADATA_KEY])
         if stated["format_version"] > FORMAT_VERSION:
             raise ValueError("made by a newer masthead; upgrade to run it")
-        return Model(session, Card.model_validate(stated))
+        loaded = Model(session, Card.model_validate(stated))
+        if loaded.card.close_up:
+            loaded.close_up = open_session(
+                path, runtime, parallel, b64decode(session.metadata[close_up.METADATA_KEY])
+            )
+        return loaded
     except (ValueError, SyntaxError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None

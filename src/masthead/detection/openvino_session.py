@@ -5,7 +5,6 @@ import importlib
 import sys
 import threading
 from collections import Counter, defaultdict
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -33,13 +32,12 @@ class OpenVinoSession:
 
     _REPEATS, _MAX_SHAPES = 8, 4
 
-    def __init__(self, path: Path, streams: int | None) -> None:
+    def __init__(self, content: bytes, streams: int | None) -> None:
         with _OPENVINO_SET_UP:
             openvino = import_openvino()
             # Its bindings deadlock if two threads are the first to view a tensor as an array.
             _ = openvino.Tensor(openvino.Type.u8, [1]).data
         self._core = openvino.Core()
-        content = path.read_bytes()
         self._model = model = self._core.read_model(content)
         self._origin = len(content) <= MAX_MODEL_BYTES and (
             hashlib.sha256(content).hexdigest(),

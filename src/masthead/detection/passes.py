@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from masthead.detection.close_up import look_close_up
 from masthead.detection.models import Model, Output
 from masthead.detection.strip import Strip
 from masthead.geometry import boxes as box_ops
@@ -64,7 +65,8 @@ def look_at_whole(model: Model, image: np.ndarray, scale: float, floor: float) -
     height, width = image.shape[:2]
     pixels, to_frame = fit_input(model, image, scale)
     output = model(pixels)
-    found, water = moved(_best_boxes(model, output, floor), to_frame), output.water
+    found, water = _best_boxes(model, output, floor), output.water
+    found = moved(look_close_up(model.close_up, pixels, found) if model.close_up else found, to_frame)
     if water is not None:
         frame = (np.array([[0, 0], [width, height]]) - to_frame[:, 2]) / to_frame.diagonal()
         x1, y1, x2, y2 = frame.ravel() * len(water) / len(pixels)

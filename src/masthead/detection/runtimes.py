@@ -48,14 +48,19 @@ def prefers_int8(runtime: RuntimeName) -> bool:
     return runtime not in ("cuda", "tensorrt")
 
 
-def open_session(path: Path, runtime: RuntimeName, parallel: bool = False) -> Session:
-    """`parallel` tunes for many frames at once from as many threads, rather than for the delay of one."""
+def open_session(
+    path: Path, runtime: RuntimeName, parallel: bool = False, part: bytes | None = None
+) -> Session:
+    """Of the file, or of a graph that is `part` of it.
+
+    `parallel` tunes for many frames at once from as many threads, rather than for the delay of one.
+    """
     if not path.is_file():
         raise InputError(f"{path}: no such model file")
     try:
         if runtime == "openvino":
-            return OpenVinoSession(path, parallel_frames() if parallel else None)
-        return _OnnxRuntime(path, _PROVIDERS[runtime], parallel)
+            return OpenVinoSession(part or path.read_bytes(), parallel_frames() if parallel else None)
+        return _OnnxRuntime(part or path, _PROVIDERS[runtime], parallel)
     except ImportError as error:
         raise InputError(f"the {runtime} runtime is not installed: {error}") from None
     except InputError:
@@ -84,7 +89,7 @@ def _has_nvidia_driver() -> bool:
 
 
 class _OnnxRuntime:
-    def __init__(self, path: Path, providers: list[str], parallel: bool) -> None:
+    def __init__(self, model: Path | bytes, providers: list[str], parallel: bool) -> None:
         onnxruntime = import_onnxruntime()
         unavailable = InputError(
             f"{providers[0]} is not available: it needs onnxruntime-gpu and NVIDIA's libraries"
@@ -96,7 +101,7 @@ class _OnnxRuntime:
         options.intra_op_num_threads = max(1, usable_cores() // parallel_frames()) if parallel else 0
         # Spinning between runs would starve the decoder.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session: Any = onnxruntime.InferenceSession(path, options, providers=providers)
+        self._session: Any = onnxruntime.InferenceSession(model, options, providers=providers)
         if self._session.get_providers()[0] != providers[0]:  # it falls back without raising
             raise unavailable
         (first,) = self._session.get_inputs()

@@ -8,6 +8,7 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
+from masthead.networks.close_up import CloseUp
 from masthead.networks.skeleton import Network
 
 OPSET = 17
@@ -33,26 +34,54 @@ class _Deployed(nn.Module):
         return prediction.boxes, self.network.head.scores(prediction), *water
 
 
+class _DeployedCloseUp(nn.Module):
+    def __init__(self, network: CloseUp) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        class_logits, bow_logits = self.network(crops)
+        return class_logits.softmax(dim=1), bow_logits.sigmoid()
+
+
 def to_onnx(network: Network, opset: int = OPSET, size: tuple[int, int] | None = None) -> onnx.ModelProto:
     """For any size of input unless a width and height are given.
 
     Batch norm is left for the runtime to fold, so that the file can also be trained further.
     """
-    file, deployed = io.BytesIO(), _Deployed(network).eval()
+    deployed = _Deployed(network).eval()
     image = torch.zeros(1, *(size or (192, 128))[::-1], 3, dtype=torch.uint8)
     with torch.no_grad():
         names = list(_FREE_SIDES)[: 1 + len(deployed(image))]
+    return _traced(
+        deployed, image, names, opset, None if size else {name: _FREE_SIDES[name] for name in names}
+    )
+
+
+def close_up_to_onnx(network: CloseUp, shape: tuple[int, ...], opset: int = OPSET) -> onnx.ModelProto:
+    crops = torch.zeros(shape, dtype=torch.uint8)
+    return _traced(_DeployedCloseUp(network).eval(), crops, ["crops", "classes", "bow"], opset)
+
+
+def _traced(
+    module: nn.Module,
+    sample: Tensor,
+    names: list[str],
+    opset: int,
+    free: dict[str, dict[int, str]] | None = None,
+) -> onnx.ModelProto:
+    file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the tracing exporter is deprecated, but 20 times faster
         torch.onnx.export(
-            deployed,
-            (image,),
+            module,
+            (sample,),
             file,  # type: ignore[arg-type]
             dynamo=False,
             do_constant_folding=False,
             opset_version=opset,
             input_names=names[:1],
             output_names=names[1:],
-            dynamic_axes=None if size else {name: _FREE_SIDES[name] for name in names},
+            dynamic_axes=free,
         )
     return onnx.load_from_string(file.getvalue())
 

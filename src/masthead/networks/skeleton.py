@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
+from masthead.networks.close_up import CloseUp
+
 
 class Prediction(NamedTuple):
     """One row for each anchor of each cell, level after level from fine to coarse, row by row."""
@@ -15,6 +17,7 @@ class Prediction(NamedTuple):
     water_logits: Tensor | None = None  # (B, H / stride, W / stride) at the finest stride
     neck_levels: tuple[Tensor, ...] = ()  # (B, C, H / stride, W / stride) features
     backbone_levels: tuple[Tensor, ...] = ()
+    close_up_logits: tuple[Tensor, Tensor] | None = None  # of the crops that came with the images
 
 
 class Head(nn.Module):
@@ -29,12 +32,17 @@ class Network(nn.Module):
     def __init__(self, backbone: nn.Module, neck: nn.Module, head: Head) -> None:
         super().__init__()
         self.backbone, self.neck, self.head = backbone, neck, head
+        self.close_up: CloseUp | None = None  # tells classes apart, for a head that has only one
 
-    def forward(self, images: Tensor) -> Prediction:
+    def forward(self, images: Tensor, crops: Tensor | None = None) -> Prediction:
         """`images` is (B, H, W, 3) RGB uint8."""
         levels = self.backbone(self.pixels(images))
         merged = self.neck(levels)
-        return self.head(merged)._replace(neck_levels=tuple(merged), backbone_levels=tuple(levels))
+        return self.head(merged)._replace(
+            neck_levels=tuple(merged),
+            backbone_levels=tuple(levels),
+            close_up_logits=self.close_up(crops) if self.close_up and crops is not None else None,
+        )
 
     @staticmethod
     def pixels(images: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch.nn.functional import interpolate
 
+from masthead.detection.close_up import crops_of
 from masthead.detection.detector import Detector
 from masthead.detection.models import load_model, locate_model
 from masthead.detection.passes import fit_input, overview_scale
@@ -20,6 +21,7 @@ from masthead.scene import Frame
 from masthead.training.start import read_start
 
 _CLOSE_PIXELS = 1920 * 1080  # at most, for a model whose closer look sees what its first pass cannot
+_CLOSE_UP_ROWS = 1000
 _NEAR_BEST = 0.8  # of the best score: where nothing is found, the rows above this are explained
 
 
@@ -48,6 +50,8 @@ class Explainer:
 
         prediction = self._network(torch.tensor(stretch(pixels, card.max_gain))[None])
         scores = self._network.head.scores(prediction)[0]
+        if label is not None and self._network.close_up:
+            scores = self._by_class(scores[:, 0], prediction.boxes[0], pixels)
         scores = scores.amax(dim=1) if label is None else scores[:, card.classes.index(label)]
         levels = prediction.backbone_levels
         gradients = torch.autograd.grad(
@@ -66,6 +70,14 @@ class Explainer:
         # A map of what was not found stays faint.
         strength = min(1, scores.max().item() / card.min_score)
         return warp(heat * (strength / max(heat.max(), 1e-12)), to_frame, width, height)
+
+    def _by_class(self, scores: torch.Tensor, boxes: torch.Tensor, pixels: np.ndarray) -> torch.Tensor:
+        """The best rows' scores, each shared among the classes as the close-up sees its box."""
+        assert self._network.close_up is not None
+        best = scores.topk(min(len(scores), _CLOSE_UP_ROWS))
+        with torch.no_grad():
+            logits, _ = self._network.close_up(torch.tensor(crops_of(pixels, boxes[best.indices].numpy())))
+        return best.values[:, None] * logits.softmax(dim=1)
 
 
 def write_maps(

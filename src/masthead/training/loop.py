@@ -98,7 +98,7 @@ def run_job(fabric: Fabric, job: Job) -> None:
         batch = fabric.to_device(next(batches))
         with torch.no_grad(), fabric.autocast():
             lesson = teacher(batch.image) if teacher else None
-        prediction = model(batch.image)
+        prediction = model(*due.inputs(batch))
         terms = due.losses(prediction, batch)
         if lesson:
             terms |= distillation_losses(prediction, lesson, batch.image)

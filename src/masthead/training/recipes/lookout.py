@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
 from torch import Tensor
 
 from masthead.detection.card import Card
+from masthead.networks.close_up import CloseUp
 from masthead.networks.heads import CellHead, RotatedCellHead
 from masthead.networks.lookout import PlainBackbone, TopDownNeck
 from masthead.networks.skeleton import Head, Network, Prediction
@@ -18,7 +18,8 @@ from masthead.training.augment.store import Store
 from masthead.training.augment.tile import Tile
 from masthead.training.augment.weather import OVERHEAD
 from masthead.training.objectives.cell_loss import cell_losses
-from masthead.training.objectives.cell_targets import Example, make_example
+from masthead.training.objectives.cell_targets import make_example
+from masthead.training.objectives.close_up import CloseExample, close_up_losses, make_close_example
 from masthead.training.recipes.recipe import Canvases, Recipe
 
 STRIDES = (8, 16, 32)
@@ -35,10 +36,10 @@ class _Plain(Recipe):
         backbone, neck = PlainBackbone(self.widths, self.depths), TopDownNeck(neck_widths)
         return Network(backbone, neck, head(neck_widths[:-1], STRIDES, class_count))
 
-    def targets(self, canvas: Tile) -> Example[np.ndarray]:
+    def targets(self, canvas: Tile) -> tuple[Any, ...]:
         return make_example(canvas, STRIDES)
 
-    def losses(self, prediction: Prediction, batch: Example[Tensor]) -> dict[str, Tensor]:
+    def losses(self, prediction: Prediction, batch: Any) -> dict[str, Tensor]:
         return cell_losses(prediction, batch)
 
 
@@ -64,16 +65,38 @@ class Lookout(_Plain):
 @dataclass(frozen=True)
 class Aerial(_Plain):
     name: str = "aerial"
+    ideas: tuple[str, ...] = ("close_up",)
+    close_up: bool = True  # where there are several classes, a second network tells them apart
     bows_known: bool = False  # whether any label that it learnt from told bow from stern
 
     def fitted_to(self, dataset: Dataset) -> Self:
         return replace(self, bows_known=any(picture.bows_known for picture in dataset.pictures))
 
     def _network(self, class_count: int) -> Network:
-        return self._with_head(RotatedCellHead, class_count)
+        if not self._looks_close_up(class_count):
+            return self._with_head(RotatedCellHead, class_count)
+        network = self._with_head(RotatedCellHead, 1)
+        network.close_up = CloseUp(class_count)
+        return network
+
+    def _looks_close_up(self, class_count: int) -> bool:
+        return self.close_up and class_count > 1
 
     def _card(self, classes: tuple[str, ...]) -> Card:
-        return Card.overhead(classes, "polygon-mean", self.bows_known)
+        card = Card.overhead(classes, "polygon-mean", self.bows_known)
+        return card.model_copy(update={"close_up": self._looks_close_up(len(classes))})
+
+    def targets(self, canvas: Tile) -> tuple[Any, ...]:
+        make = make_close_example if self._looks_close_up(canvas.known.shape[2]) else make_example
+        return make(canvas, STRIDES)
+
+    def inputs(self, batch: Any) -> tuple[Tensor, ...]:
+        return (batch.image, batch.crops.flatten(0, 1)) if isinstance(batch, CloseExample) else (batch.image,)
+
+    def losses(self, prediction: Prediction, batch: Any) -> dict[str, Tensor]:
+        if prediction.close_up_logits is None:
+            return cell_losses(prediction, batch)
+        return cell_losses(prediction, batch.cells) | close_up_losses(prediction.close_up_logits, batch)
 
     def canvases(self, dataset: Dataset, store: Store) -> Canvases:
         variety = Variety(0.7, zoom=(0.65, 1.3), turn=math.pi, flips=True, effects=OVERHEAD, harbours=True)

@@ -60,6 +60,10 @@ class Recipe(ABC):
     def losses(self, prediction: Prediction, batch: Any) -> dict[str, Tensor]:
         """Weighted terms, for a batch of `targets`."""
 
+    def inputs(self, batch: Any) -> tuple[Tensor, ...]:
+        """What the network is given of a batch."""
+        return (batch.image,)
+
     def published(self) -> Self:
         """At the size of its paper, rather than the narrow one."""
         return self
