@@ -5,11 +5,14 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
+from masthead.geometry.camera import Lens
 from masthead.scene import Detections
+from masthead.simulation.ring import cut_view, uneven_ring
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the labelled data in ../shared/data is absent")
@@ -72,3 +75,22 @@ def write_coco(folder, names=("kayak", "marker"), count=8):
     path = folder / "labels.json"
     path.write_text(json.dumps({"images": images, "annotations": annotations, "categories": categories}))
     return path
+
+
+def sea_sphere(seed=0, width=2400):
+    """An equirectangular picture of nothing but faint clouds and ripples."""
+    rng, height = np.random.default_rng(seed), width // 2
+
+    def noise(across, down):
+        coarse = rng.standard_normal((height // down, width // across), np.float32)
+        return cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
+
+    sky, sea = [170, 190, 215] + 5 * noise(40, 20), [50, 85, 110] + 5 * noise(8, 3) + 3 * noise(30, 10)
+    return np.where(np.arange(height)[:, None, None] < height // 2, sky, sea).clip(0, 255).astype(np.uint8)
+
+
+def ring_pictures(sphere, seed=0, count=6, k1=0):
+    """Uneven 80 degree cameras of 480x270, and what they see at uneven exposures."""
+    rng = np.random.default_rng(seed)
+    views = uneven_ring(Lens.spanning(np.radians(80), 480, 270, k1), 6, rng, slack_deg=4)[:count]
+    return views, [cut_view(sphere, view, rng.uniform(0.75, 1.1)) for view in views]

@@ -16,10 +16,18 @@ if TYPE_CHECKING:
     from masthead.media.drawing import draw_detections
     from masthead.media.pictures import read_picture
     from masthead.media.sources import read_frames
+    from masthead.panorama.all_round import AllRound
+    from masthead.panorama.stitcher import Stitcher, stitch
+    from masthead.rig.file import Rig, read_rig
     from masthead.scene import Detections, Frame
     from masthead.training.run import train as train
 
 _HOMES = {
+    "AllRound": "panorama.all_round",
+    "Stitcher": "panorama.stitcher",
+    "stitch": "panorama.stitcher",
+    "read_rig": "rig.file",
+    "Rig": "rig.file",
     "Dehazer": "haze.dehazer",
     "Detections": "scene",
     "Detector": "detection.detector",
@@ -33,17 +41,22 @@ _HOMES = {
     "train": "training.run",  # not in __all__, since it needs the `train` extra
 }
 __all__ = [
+    "AllRound",
     "Dehazer",
     "Detections",
     "Detector",
     "Frame",
     "InputError",
+    "Rig",
+    "Stitcher",
     "dehaze",
     "draw_detections",
     "evaluate",
     "read_dataset",
     "read_frames",
     "read_picture",
+    "read_rig",
+    "stitch",
 ]
 
 

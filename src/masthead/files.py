@@ -7,6 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
+def file_key(path: Path) -> str:
+    """The same for two names of one file, on a disk that ignores case too."""
+    return os.path.realpath(path).casefold()
+
+
 @contextmanager
 def written_aside(path: Path, durable: bool = True) -> Iterator[Path]:
     """Yield a hidden path beside `path`, which takes its place if the block succeeds.

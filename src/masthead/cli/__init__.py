@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from masthead.cli import data, dehaze, detect, evaluate, model, train
+from masthead.cli import data, dehaze, detect, evaluate, model, stitch, train
 from masthead.cli.terminal import complain
 from masthead.errors import InputError
 
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 app.command("detect")(detect.detect)
 app.command("dehaze")(dehaze.dehaze)
+app.command("stitch")(stitch.stitch)
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(model.app, name="model")

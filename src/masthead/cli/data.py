@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from masthead.cli import options
-from masthead.cli.terminal import Progress, complain, print_table, printable, say
+from masthead.cli.terminal import Failures, Progress, print_table, printable, say
 from masthead.errors import InputError
 
 if TYPE_CHECKING:
@@ -116,12 +116,7 @@ def label(
     from masthead.detection.prelabel import find_pictures, prelabel
 
     refuse_used(out)
-    failures = []
-
-    def fail(error: InputError) -> None:
-        failures.append(error)
-        complain(str(error))
-
+    fail = Failures()
     pictures = find_pictures(paths, fail)
     detector = Detector(model, fast=fast, min_score=min_score, runtime=runtime)
     with Progress(len(pictures), "pictures") as progress:
@@ -130,7 +125,7 @@ def label(
         raise InputError(f"{', '.join(map(str, paths))}: no pictures to label")
     _write({None: dataset}, out, to, strict=False)
     say(f"They are marked as {dataset.name}. Correct them before training on them.")
-    if failures:
+    if fail.count:
         raise typer.Exit(1)
 
 

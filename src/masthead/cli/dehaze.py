@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from masthead.cli.terminal import Progress, complain, say
+from masthead.cli import options
+from masthead.cli.terminal import Failures, Progress, say
 from masthead.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,9 +21,7 @@ def dehaze(
     method: Annotated[
         Literal["learnt", "dark-channel"], typer.Option(help="Our own, or the published baseline.")
     ] = "learnt",
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Write over files that exist, but never over PATH's own.")
-    ] = False,
+    replace: options.Replace = False,
 ) -> None:
     """Take the haze out of pictures and video. Sound is not copied."""
     from masthead.haze.dark_channel import dark_channel_dehaze
@@ -33,11 +32,7 @@ def dehaze(
     def new_retouch() -> Retouch:
         return Dehazer() if method == "learnt" else lambda image, _: dark_channel_dehaze(image)
 
-    def fail(error: InputError) -> None:
-        failures.append(error)
-        complain(str(error))
-
-    failures: list[InputError] = []
+    fail = Failures()
     copies, done = Copies(path, out, fail, replace), set()
     with Progress(sum(expected_frames(source.path) for source in copies.sources), "frames") as progress:
         for frame in copies.write(new_retouch):
@@ -45,7 +40,7 @@ def dehaze(
             progress.advance(note=Path(frame.source).name)
     if done:
         say(f"Dehazed {len(done)} {'file' if len(done) == 1 else 'files'} into {out}")
-    if failures:
+    if fail.count:
         raise typer.Exit(1)
     if not done:
         raise InputError(f"{path}: no pictures or videos here")

@@ -13,7 +13,7 @@ from masthead.cli import options
 from masthead.cli.terminal import Progress, complain, print_table, say
 
 if TYPE_CHECKING:
-    from masthead.detection.survey import Survey
+    from masthead.survey import Survey
 
 _DEFAULT_OUT = Path("masthead-out")
 _MAX_ROWS = 40
@@ -25,7 +25,7 @@ def detect(
         typer.Argument(
             metavar="PATH...",
             readable=False,
-            help="Pictures, folders or videos. With none, a simulated clip.",
+            help="Pictures, folders, videos or rig files. With none, a simulated clip.",
         ),
     ] = None,
     fast: options.Fast = False,
@@ -44,7 +44,7 @@ def detect(
 ) -> None:
     """Find vessels, buoys, people and debris."""
     from masthead.detection.detector import Detector
-    from masthead.detection.survey import Survey
+    from masthead.survey import Survey
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a stopped service keeps its frames too
     began = time.monotonic()

@@ -24,6 +24,9 @@ MinScore = Annotated[
 Model = Annotated[
     Path | None, typer.Option(help="`aerial`, a file from `masthead train`, or a YOLOv5, v8 or 26 export.")
 ]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Write over files that exist, but never over PATH's own.")
+]
 Runtime = Annotated[
     Literal["auto", "openvino", "onnxruntime", "cuda", "tensorrt"], typer.Option(help="What runs the model.")
 ]

@@ -23,6 +23,16 @@ def complain(message: str) -> None:
     say(f"masthead: {message}")
 
 
+class Failures:
+    """Complains of each, and counts them."""
+
+    count = 0
+
+    def __call__(self, error: Exception) -> None:
+        self.count += 1
+        complain(str(error))
+
+
 def say_notes(dataset: Dataset) -> None:
     for note, count in dataset.notes.items():
         say(f"{dataset.name}: {note}: {count}")

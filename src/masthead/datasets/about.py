@@ -6,7 +6,7 @@ import yaml
 from pydantic import BaseModel
 
 from masthead.datasets.reading import Format
-from masthead.datasets.text import parse_yaml
+from masthead.text import parse_yaml
 
 _NAME = "masthead.yaml"
 

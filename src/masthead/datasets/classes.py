@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from masthead.datasets.rows import numbers, write_rows
-from masthead.datasets.text import read_text
 from masthead.errors import InputError
+from masthead.text import read_text
 
 CLASS_LIST = "classes.txt"
 

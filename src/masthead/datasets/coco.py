@@ -15,10 +15,10 @@ from masthead.datasets.keypoints import has_bow_and_stern, hull_corners
 from masthead.datasets.layout import split_named
 from masthead.datasets.reading import SPLITS, Loaders, Reading, Split
 from masthead.datasets.shapes import Label, place_labels, scale_from_stated
-from masthead.datasets.text import ClassName, Coordinate, parse_json, validate
 from masthead.errors import InputError
 from masthead.media.pictures import picture_size
 from masthead.scene import Dataset
+from masthead.text import ClassName, Coordinate, parse_json, validate
 
 
 def _from_table(value: object) -> object:

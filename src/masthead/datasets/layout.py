@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from masthead.datasets.reading import SPLITS, Split
-from masthead.datasets.text import read_text
+from masthead.text import read_text
 
 _SPLIT_NAMES: dict[str, Split] = {
     **dict.fromkeys(("train", "training", "trainval"), "train"),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from masthead.datasets.reading import Reading
-from masthead.datasets.text import MAX_COORDINATE, read_text
 from masthead.errors import InputError
+from masthead.text import MAX_COORDINATE, read_text
 
 MAX_SHARE = 1.5  # a share of the picture past this is no slip, but a label in pixels
 _COMMENT = re.compile(r"(^|\s)#.*")

@@ -10,10 +10,10 @@ import numpy as np
 from masthead.datasets.reading import Reading
 from masthead.datasets.rows import numbers, spelled
 from masthead.datasets.shapes import Label, Size
-from masthead.datasets.text import read_text
 from masthead.errors import InputError
 from masthead.geometry.rotated import corners
 from masthead.scene import LabelledPicture
+from masthead.text import read_text
 
 _UPRIGHT = ("xmin", "ymin", "xmax", "ymax")
 _ROTATED = ("cx", "cy", "w", "h", "angle")  # radians, clockwise

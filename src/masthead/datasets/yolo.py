@@ -12,13 +12,13 @@ from masthead.datasets.about import read_about
 from masthead.datasets.reading import SPLITS, Loaders, Reading, Split
 from masthead.datasets.rows import are_shares, numbers, parse_rows, read_rows, spelled, write_rows
 from masthead.datasets.shapes import Label, note_background, place_labels
-from masthead.datasets.text import ClassName, parse_yaml, read_text
 from masthead.errors import InputError
 from masthead.geometry.boxes import centres, sizes
 from masthead.geometry.rotated import corners
 from masthead.media.pictures import picture_size
 from masthead.media.sources import PICTURE_SUFFIXES, visible_files
 from masthead.scene import Dataset, LabelledPicture
+from masthead.text import ClassName, parse_yaml, read_text
 
 _MAX_SKEW = 0.1  # between a four-cornered polygon's opposite sides, as a share of its size, in a typical box
 

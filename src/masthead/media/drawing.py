@@ -28,6 +28,8 @@ def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
         boxes = found.boxes.round().astype(int) + np.array([-1, -1, 1, 1]) * _GAP
         for box, colour in zip(boxes, colours, strict=True):
             cv2.rectangle(canvas, box[:2], box[2:], colour, line)
+            if found.bearings is not None:  # the rest of one that lies across a ring's edges
+                cv2.rectangle(canvas, box[:2] - [width, 0], box[2:] - [width, 0], colour, line)
         anchors = boxes[:, [0, 1, 0, 3]]  # x and y for a caption above, then for one below
     else:
         anchors = _draw_rotated(canvas, found.rotated, found.bows_known, colours, line)

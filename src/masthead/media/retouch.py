@@ -1,20 +1,21 @@
 """Writing a changed copy of each picture and video in a file or folder."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from masthead.errors import InputError, NotMediaError
+from masthead.errors import InputError
+from masthead.files import file_key
 from masthead.media.pictures import WRITTEN_SUFFIXES, write_picture
 from masthead.media.sources import OnError, Source, find_sources, read_frames
 from masthead.overlap import map_ahead
 from masthead.scene import Frame
 
 type Retouch = Callable[[np.ndarray, float], np.ndarray]  # of a frame and its time
-_VIDEO_SUFFIXES = (".mp4", ".m4v", ".mkv", ".mov")
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mkv", ".mov")
 
 
 class Copies:
@@ -22,25 +23,22 @@ class Copies:
 
     def __init__(self, path: Path, out: Path, on_error: OnError, replace: bool = False) -> None:
         self._out, self._on_error, self._may_replace = out, on_error, replace
-        if path.is_dir() and not out.is_dir() and out.suffix.lower() in WRITTEN_SUFFIXES + _VIDEO_SUFFIXES:
+        if path.is_dir() and not out.is_dir() and out.suffix.lower() in WRITTEN_SUFFIXES + VIDEO_SUFFIXES:
             raise InputError(f"{out}: the copies of a folder need a folder as --out")
         self._is_into_folder = path.is_dir() or out.is_dir() or not out.suffix
         self.sources = find_sources([path], on_error)
         if path.is_dir() and path.resolve() in out.resolve().parents:  # pass over the copies of a run before
             self.sources = [s for s in self.sources if out.resolve() not in s.path.resolve().parents]
-        self._taken = {_key(source.path) for source in self.sources}
+        self._taken = {file_key(source.path) for source in self.sources}
 
     def write(self, new_retouch: Callable[[], Retouch]) -> Iterator[Frame]:
         """Yields each frame that is done. Every video and still gets a retouch of its own."""
         for source in self.sources:
-            try:
+            with source.reporting(self._on_error):
                 frames = read_frames(source.path)
                 first = next(frames)
                 write = self._write_stills if first.time is None else self._write_video
                 yield from write(source, chain([first], frames), new_retouch)
-            except InputError as error:
-                if source.is_expected or not isinstance(error, NotMediaError):
-                    self._on_error(error)
 
     def _write_stills(
         self, source: Source, frames: Iterator[Frame], new: Callable[[], Retouch]
@@ -53,20 +51,9 @@ class Copies:
     def _write_video(
         self, source: Source, frames: Iterator[Frame], new: Callable[[], Retouch]
     ) -> Iterator[Frame]:
-        from masthead.media.encoding import video_writer  # loading FFmpeg would slow a run on stills
-
-        first, retouch, ending = next(frames), new(), None
-        height, width = first.image.shape[:2]
-        done = map_ahead(lambda f: (f, retouch(f.image, f.time or 0)), chain([first], frames), threads=1)
-        with video_writer(self._target(source, _VIDEO_SUFFIXES), width, height, fine=True) as write:
-            try:
-                for frame, image in done:
-                    write(image, frame.time or 0)
-                    yield frame
-            except InputError as damage:  # the frames before it are kept
-                ending = damage
-        if ending:
-            raise ending
+        retouch = new()
+        done = map_ahead(lambda f: replace(f, image=retouch(f.image, f.time or 0)), frames, threads=1)
+        yield from write_video(self._target(source, VIDEO_SUFFIXES), done)
 
     def _target(self, source: Source, suffixes: tuple[str, ...], page: str = "") -> Path:
         target = self._out / source.name if self._is_into_folder else self._out
@@ -77,14 +64,30 @@ class Copies:
                 )
             target = target.with_name(target.name + suffixes[0])
         target = target.with_stem(target.stem + page)
-        if _key(target) in self._taken:
-            raise InputError(f"{target}: it would replace an original or another copy; choose another --out")
-        if not self._may_replace and target.is_file() and target.stat().st_size:
-            raise InputError(f"{target} exists; choose another --out, or give --replace")
-        self._taken.add(_key(target))
+        refuse_to_replace(target, self._taken, self._may_replace)
+        self._taken.add(file_key(target))
         return target
 
 
-def _key(path: Path) -> str:
-    """The same for two names of one file, on a disk that ignores case too."""
-    return os.path.realpath(path).casefold()
+def refuse_to_replace(target: Path, taken: Collection[str], may_replace: bool) -> None:
+    """`taken` holds the keys of files that are never to be written over."""
+    if file_key(target) in taken:
+        raise InputError(f"{target}: it would replace an original or another copy; choose another --out")
+    if not may_replace and target.is_file() and target.stat().st_size:
+        raise InputError(f"{target} exists; choose another name, or give --replace")
+
+
+def write_video(path: Path, frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Yields each frame that is written. Those before a damaged one are kept."""
+    from masthead.media.encoding import video_writer  # loading FFmpeg would slow a run on stills
+
+    first, ending = next(frames), None
+    with video_writer(path, first.image.shape[1], first.image.shape[0], fine=True) as write:
+        try:
+            for frame in chain([first], frames):
+                write(frame.image, frame.time or 0)
+                yield frame
+        except InputError as damage:
+            ending = damage
+    if ending:
+        raise ending

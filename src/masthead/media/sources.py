@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +32,15 @@ class Source:
     path: Path
     name: Path  # relative to the folder that it was found in
     is_expected: bool = True  # False for a file in a folder that may well be no media at all
+
+    @contextmanager
+    def reporting(self, on_error: OnError) -> Iterator[None]:
+        """A failure in the block goes to `on_error`, unless the file is simply no media."""
+        try:
+            yield
+        except InputError as error:
+            if self.is_expected or not isinstance(error, NotMediaError):
+                on_error(error)
 
 
 def find_sources(paths: Iterable[Path], on_error: OnError) -> list[Source]:
@@ -95,6 +105,13 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
     from masthead.media.video import read_video  # loading FFmpeg would slow a run on stills
 
     yield from read_video(path)
+
+
+def frames_of(sources: Iterable[Source], on_error: OnError) -> Iterator[Frame]:
+    """One bad file does not stop the rest."""
+    for source in sources:
+        with source.reporting(on_error):
+            yield from read_frames(source.path)
 
 
 def _read_with_pillow(path: str | Path) -> Iterator[Frame]:

@@ -5,7 +5,7 @@ import numpy as np
 
 from masthead.geometry.rotated import corners, headings_deg
 
-_COLUMNS = ("boxes", "scores", "class_ids", "rotated", "kinds")
+_COLUMNS = ("boxes", "scores", "class_ids", "rotated", "kinds", "cameras", "bearings")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,8 @@ class Detections:
     rotated: np.ndarray | None = None  # (N, 5) as in geometry.rotated, from a rotated model
     bows_known: bool = False  # whether their angles point at the bow
     kinds: np.ndarray | None = None  # (N,) objects: a vessel's type, or None
+    cameras: np.ndarray | None = None  # (N,) objects: of a rig, the name of the one that sees it best
+    bearings: np.ndarray | None = None  # (N,) radians clockwise from a rig's bow
 
     def __post_init__(self) -> None:
         if self.boxes.shape[1:] != (4,) or any(len(rows) != len(self) for rows in self._columns().values()):
@@ -66,7 +68,10 @@ class Detections:
             "score": self.scores.astype(float).round(4),
             "box": self.boxes.astype(float).round(2),
             "kind": self.kinds,
+            "camera": self.cameras,
         }
+        if self.bearings is not None:
+            columns["relative_bearing_deg"] = np.degrees(self.bearings).round(2) % 360
         if self.rotated is not None:
             columns["corners"] = corners(self.rotated).round(2)
             columns["heading_deg"] = self.headings_deg

@@ -1,17 +1,25 @@
-"""Detecting over files and folders, where one bad file does not stop the rest."""
+"""Detecting over files, folders and rigs, where one bad file does not stop the rest."""
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from masthead.detection.detector import Detector
-from masthead.errors import InputError, NotMediaError
+from masthead.errors import InputError
 from masthead.media.annotated import AnnotatedCopies
-from masthead.media.sources import expected_frames, find_sources, read_frames
-from masthead.scene import Frame
+from masthead.media.sources import Source, expected_frames, find_sources, frames_of
+from masthead.panorama.all_round import AllRound
+from masthead.panorama.sheet import Sheet
+from masthead.panorama.stitcher import Stitcher, views_of
+from masthead.rig.file import is_rig_file, read_rig
+from masthead.rig.moments import files_of, read_moments
+from masthead.scene import Detections, Frame
 
 
 @dataclass
@@ -42,7 +50,7 @@ class Survey:
         """One JSON-ready record for each frame."""
         with ExitStack() as stack:
             copies = self.out and stack.enter_context(AnnotatedCopies(self.out))
-            for frame, found in self._detector.stream(self._frames()):
+            for frame, found in self._detections():
                 if copies:
                     copies.add(self._sources[frame.source].name, frame, found)
                 tally = self.tallies.setdefault(frame.source, Tally())
@@ -52,13 +60,28 @@ class Survey:
         if not self.tallies and not self.failures:
             raise InputError(f"{', '.join(map(str, self._paths))}: no pictures or videos here")
 
-    def _frames(self) -> Iterator[Frame]:
-        for source in self._sources.values():
-            try:
-                yield from read_frames(source.path)
-            except InputError as error:
-                if source.is_expected or not isinstance(error, NotMediaError):
-                    self._fail(error)
+    def _detections(self) -> Iterator[tuple[Frame, Detections]]:
+        for are_rigs, sources in groupby(
+            self._sources.values(), lambda s: s.is_expected and is_rig_file(s.path)
+        ):
+            if not are_rigs:
+                yield from self._detector.stream(frames_of(sources, self._fail))
+                continue
+            for source in sources:
+                with source.reporting(self._fail):
+                    yield from self._all_round(source)
+
+    def _all_round(self, source: Source) -> Iterator[tuple[Frame, Detections]]:
+        """Its frames are panoramas, which are left blank where there is no copy to draw on."""
+        rig = read_rig(source.path)
+        stitcher = Stitcher(rig)
+        for frames, found in AllRound(rig, self._detector).stream(read_moments(files_of(rig))):
+            images = [frame.image for frame in frames]
+            sheet = Sheet.around(views_of(rig, images))
+            image = (
+                stitcher(images) if self.out else np.broadcast_to(np.uint8(0), (sheet.height, sheet.width, 3))
+            )
+            yield Frame(image, str(source.path), frames[0].index, frames[0].time), found
 
     def _fail(self, error: InputError) -> None:
         self.failures += 1

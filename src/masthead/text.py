@@ -1,6 +1,8 @@
-"""Label files as text and as validated values."""
+"""Users' files as text and as validated values."""
 
 import json
+import re
+import tomllib
 from pathlib import Path
 from typing import Annotated
 
@@ -15,16 +17,14 @@ MAX_COORDINATE = 1e7
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE, allow_inf_nan=False)]
 
 
-def read_text(path: Path, encoding: str | None) -> str:
+def read_text(path: Path, encoding: str | None, remedy: str = "name its encoding with --encoding") -> str:
     """UTF-8, with or without a byte-order mark, unless `encoding` says otherwise."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 30} GiB")
         return path.read_text(encoding or "utf-8-sig")
     except UnicodeError:
-        raise InputError(
-            f"{path}: not {encoding or 'UTF-8'} text; name its encoding with --encoding"
-        ) from None
+        raise InputError(f"{path}: not {encoding or 'UTF-8'} text; {remedy}") from None
     except LookupError:
         raise InputError(f"--encoding: {encoding!r} is not a known encoding") from None
     except OSError as error:
@@ -46,6 +46,16 @@ def parse_yaml[Schema: BaseModel](path: Path, schema: type[Schema], encoding: st
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
 
 
+def parse_toml[Schema: BaseModel](path: Path, schema: type[Schema]) -> Schema:
+    try:
+        return validate(path, schema, tomllib.loads(read_text(path, None, "save it as UTF-8")))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = (
+            "; write paths with / or in single quotes" if re.search("hex value|Unescaped", str(error)) else ""
+        )
+        raise InputError(f"{path}: not valid TOML: {error}{hint}") from None
+
+
 def validate[Schema: BaseModel](path: Path, schema: type[Schema], value: object, *within: object) -> Schema:
     """`within` is the way to a value that is not the whole file."""
     if not within and not isinstance(value, dict):
@@ -55,5 +65,10 @@ def validate[Schema: BaseModel](path: Path, schema: type[Schema], value: object,
     except ValidationError as error:
         # Of the forms that a field may take, the one that got furthest is the one that was meant.
         fault = max(error.errors()[:2], key=lambda fault: len(fault["loc"]))
+        cause = (
+            "no such key"
+            if fault["type"] == "extra_forbidden"
+            else fault["msg"].removeprefix("Value error, ")
+        )
         place = ".".join(str(step) for step in (*within, *fault["loc"]) if "[" not in str(step))
-        raise InputError(f"{path}: {place}: {fault['msg']}") from None
+        raise InputError(": ".join(filter(None, [str(path), place, cause]))) from None

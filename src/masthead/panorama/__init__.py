@@ -1,0 +1,1 @@
+"""Fitting cameras to one another, and composing their pictures."""

@@ -1,0 +1,1 @@
+"""A rig of cameras: its file, and its frames in step."""

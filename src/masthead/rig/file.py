@@ -1,0 +1,171 @@
+"""The rig file. docs/rigs.md describes it."""
+
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Self
+
+import tomli_w
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from masthead.errors import InputError
+from masthead.files import written_aside
+from masthead.geometry.camera import Lens, View, angles_of, rig_from_camera
+from masthead.text import Coordinate, parse_toml
+
+FORMAT_VERSION = 1
+MAX_CAMERAS = 48
+MIN_HFOV_DEG, MAX_HFOV_DEG = 1, 170
+_STREAM = re.compile(r"\w{2,}://|/dev/|\d+$")
+
+type Text = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+type Polygon = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=3)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)  # a misspelt key is no 0
+
+
+class Intrinsics(_Table):
+    """As OpenCV's calibration gives them, for pictures of this size."""
+
+    width: int = Field(gt=0)
+    height: int = Field(gt=0)
+    fx: float = Field(ge=1)
+    fy: float = Field(ge=1)
+    cx: Coordinate
+    cy: Coordinate
+
+
+class Camera(_Table):
+    name: Text
+    source: Text | None = None  # a file's whole path, which the rig file holds relative to itself
+    hfov_deg: float | None = Field(None, ge=MIN_HFOV_DEG, le=MAX_HFOV_DEG)
+    height_m: float | None = Field(None, gt=0)
+    yaw_deg: float = Field(0, ge=-360, le=360)
+    pitch_deg: float = Field(0, ge=-90, le=90)
+    roll_deg: float = Field(0, ge=-360, le=360)
+    mask: tuple[Polygon, ...] = ()
+    distortion: Annotated[tuple[float, ...], Field(min_length=4, max_length=5)] | None = None
+    intrinsics: Intrinsics | None = None
+
+    @model_validator(mode="after")
+    def _has_one_lens(self) -> Self:
+        if (self.hfov_deg is None) == (self.intrinsics is None):
+            raise ValueError("give either hfov_deg or intrinsics")
+        if self.distortion and not self.intrinsics:
+            raise ValueError("distortion needs intrinsics in place of hfov_deg")
+        return self
+
+    @classmethod
+    def of(cls, view: View, name: str, source: str | None) -> Self:
+        lens, (yaw, pitch, roll) = (
+            view.lens,
+            (round(math.degrees(a), 3) + 0.0 for a in angles_of(view.rotation)),
+        )
+        mount = {
+            "name": name,
+            "source": source,
+            "yaw_deg": round(yaw % 360, 3),
+            "pitch_deg": pitch,
+            "roll_deg": roll,
+        }
+        if not lens.distortion:
+            return cls.model_validate(mount | {"hfov_deg": round(math.degrees(lens.hfov), 3)})
+        (fx, fy), (cx, cy) = (round(each, 2) for each in lens.focal), lens.centre
+        own = Intrinsics(width=lens.width, height=lens.height, fx=fx, fy=fy, cx=cx - 0.5, cy=cy - 0.5)
+        return cls.model_validate(
+            mount | {"intrinsics": own, "distortion": [round(k, 5) for k in lens.distortion]}
+        )
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.source and _STREAM.match(self.source))
+
+    def view(self, width: int, height: int) -> View:
+        """For its pictures at this size."""
+        rotation = rig_from_camera(*map(math.radians, (self.yaw_deg, self.pitch_deg, self.roll_deg)))
+        if not (own := self.intrinsics):
+            return View(Lens.spanning(math.radians(self.hfov_deg or 0), width, height), rotation)
+        across, down = width / own.width, height / own.height
+        if not 0.98 < across / down < 1.02:
+            raise InputError(
+                f"camera {self.name}: its pictures are {width}x{height}, another shape than the"
+                f" {own.width}x{own.height} of its intrinsics"
+            )
+        focal, centre = (own.fx * across, own.fy * down), ((own.cx + 0.5) * across, (own.cy + 0.5) * down)
+        return View(
+            Lens(width, height, focal, centre, (*self.distortion, 0)[:5] if self.distortion else ()), rotation
+        )
+
+
+class Rig(_Table):
+    model_config = ConfigDict(validate_by_name=True)
+
+    version: int = Field(default=FORMAT_VERSION, ge=1)
+    cameras: tuple[Camera, ...] = Field(alias="camera", min_length=1, max_length=MAX_CAMERAS)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_of_a_known_version(cls, table: object) -> object:
+        if (
+            isinstance(table, dict)
+            and isinstance(version := table.get("version"), int)
+            and version > FORMAT_VERSION
+        ):
+            raise ValueError("made by a newer masthead; upgrade to read it")
+        return table
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        name, count = Counter(camera.name for camera in self.cameras).most_common(1)[0]
+        if count > 1:
+            raise ValueError(f"{count} cameras are called {name!r}")
+        return self
+
+    def _with_files(self, moved: Callable[[str], str]) -> Self:
+        cameras = (
+            camera
+            if camera.is_live or not camera.source
+            else camera.model_copy(update={"source": moved(camera.source)})
+            for camera in self.cameras
+        )
+        return self.model_copy(update={"cameras": tuple(cameras)})
+
+    def save(self, path: str | Path) -> None:
+        folder = Path(path).resolve().parent
+        rig = self._with_files(lambda source: _relative(source, folder))
+        table = rig.model_dump(mode="json", by_alias=True, exclude_none=True)
+        chunks = [tomli_w.dumps({"version": table["version"]})]
+        chunks += [_as_toml(camera) for camera in table["camera"]]
+        try:
+            content = "\n".join(chunks).encode()
+        except UnicodeEncodeError:
+            raise InputError(f"{path}: a rig file cannot name a file whose name is not UTF-8") from None
+        with written_aside(Path(path)) as aside:
+            aside.write_bytes(content)
+
+
+def read_rig(path: str | Path) -> Rig:
+    path = Path(path)
+    return parse_toml(path, Rig)._with_files(
+        lambda source: str(path.absolute().parent / Path(source).expanduser())
+    )
+
+
+def is_rig_file(path: Path) -> bool:
+    return path.suffix.lower() == ".toml"
+
+
+def _as_toml(camera: dict[str, object]) -> str:
+    """Always as a table of its own, which is easier to edit than the one line that a short one would get."""
+    return "[[camera]]\n" + tomli_w.dumps(camera).replace("\n[intrinsics]\n", "\n[camera.intrinsics]\n")
+
+
+def _relative(source: str, folder: Path) -> str:
+    whole = Path(source).absolute().parent.resolve() / Path(source).name
+    relative = Path(os.path.relpath(whole, folder) if whole.anchor == folder.anchor else whole).as_posix()
+    return f"./{relative}" if _STREAM.match(relative) else relative
