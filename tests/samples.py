@@ -94,3 +94,18 @@ def ring_pictures(sphere, seed=0, count=6, k1=0):
     rng = np.random.default_rng(seed)
     views = uneven_ring(Lens.spanning(np.radians(80), 480, 270, k1), 6, rng, slack_deg=4)[:count]
     return views, [cut_view(sphere, view, rng.uniform(0.75, 1.1)) for view in views]
+
+
+def hull_picture(number):
+    """A ship that bears this number, among other text."""
+    image = np.full((440, 720, 3), (185, 205, 225), np.uint8)
+    image[280:] = (50, 85, 110)
+    for colour, outline in [
+        ((205, 205, 200), [(300, 280), (300, 190), (520, 190), (540, 280)]),
+        ((60, 66, 76), [(30, 270), (690, 285), (670, 370), (90, 370)]),
+    ]:
+        cv2.fillPoly(image, [np.array(outline)], colour)
+    texts = [(number, 120, 330, 34), ("COAST GUARD", 330, 340, 40), ("2027-01-04 12:00:07", 10, 30, 26)]
+    for text, x, y, size in texts + [(str(mark), 645, 370 - 7 * mark, 13) for mark in (2, 4, 6, 8)]:
+        cv2.putText(image, text, (x, y), (240, 240, 240), cv2.FontFace("sans"), size, 500)
+    return image

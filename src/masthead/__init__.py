@@ -13,31 +13,34 @@ if TYPE_CHECKING:
     from masthead.detection.detector import Detector
     from masthead.detection.evaluation import evaluate
     from masthead.haze.dehazer import Dehazer, dehaze
+    from masthead.hull.reader import Reader
     from masthead.media.drawing import draw_detections
     from masthead.media.pictures import read_picture
     from masthead.media.sources import read_frames
     from masthead.panorama.all_round import AllRound
     from masthead.panorama.stitcher import Stitcher, stitch
     from masthead.rig.file import Rig, read_rig
-    from masthead.scene import Detections, Frame
+    from masthead.scene import Detections, Frame, Reading
     from masthead.training.run import train as train
 
 _HOMES = {
     "AllRound": "panorama.all_round",
-    "Stitcher": "panorama.stitcher",
-    "stitch": "panorama.stitcher",
-    "read_rig": "rig.file",
-    "Rig": "rig.file",
     "Dehazer": "haze.dehazer",
     "Detections": "scene",
     "Detector": "detection.detector",
     "Frame": "scene",
+    "Reader": "hull.reader",
+    "Reading": "scene",
+    "Rig": "rig.file",
+    "Stitcher": "panorama.stitcher",
     "dehaze": "haze.dehazer",
     "draw_detections": "media.drawing",
     "evaluate": "detection.evaluation",
     "read_dataset": "datasets",
     "read_frames": "media.sources",
     "read_picture": "media.pictures",
+    "read_rig": "rig.file",
+    "stitch": "panorama.stitcher",
     "train": "training.run",  # not in __all__, since it needs the `train` extra
 }
 __all__ = [
@@ -47,6 +50,8 @@ __all__ = [
     "Detector",
     "Frame",
     "InputError",
+    "Reader",
+    "Reading",
     "Rig",
     "Stitcher",
     "dehaze",

@@ -13,7 +13,7 @@ import numpy as np
 from masthead.detection.detector import Detector
 from masthead.errors import InputError
 from masthead.media.annotated import AnnotatedCopies
-from masthead.media.sources import Source, expected_frames, find_sources, frames_of
+from masthead.media.sources import Source, Walk
 from masthead.panorama.all_round import AllRound
 from masthead.panorama.sheet import Sheet
 from masthead.panorama.stitcher import Stitcher, views_of
@@ -38,13 +38,11 @@ class Survey:
         out: Path | None,
         on_error: Callable[[InputError], None],
     ) -> None:
-        self.out, self.failures = out, 0
+        self.out, self._walk, self._detector = out, Walk(paths, on_error), detector
         self.tallies: dict[str, Tally] = {}
-        self._paths, self._detector, self._on_error = paths, detector, on_error
-        self._sources = {str(source.path): source for source in find_sources(paths, self._fail)}
 
     def expected_frames(self) -> int:
-        return sum(expected_frames(source.path) for source in self._sources.values())
+        return self._walk.expected_frames()
 
     def run(self) -> Generator[dict[str, Any]]:
         """One JSON-ready record for each frame."""
@@ -52,23 +50,23 @@ class Survey:
             copies = self.out and stack.enter_context(AnnotatedCopies(self.out))
             for frame, found in self._detections():
                 if copies:
-                    copies.add(self._sources[frame.source].name, frame, found)
+                    copies.add(self._walk.sources[frame.source].name, frame, found)
                 tally = self.tallies.setdefault(frame.source, Tally())
                 tally.frames += 1
                 tally.most |= Counter(found.labels)
                 yield frame.record(found)
-        if not self.tallies and not self.failures:
-            raise InputError(f"{', '.join(map(str, self._paths))}: no pictures or videos here")
+        if not self.tallies:
+            self._walk.refuse_if_empty()
 
     def _detections(self) -> Iterator[tuple[Frame, Detections]]:
         for are_rigs, sources in groupby(
-            self._sources.values(), lambda s: s.is_expected and is_rig_file(s.path)
+            self._walk.sources.values(), lambda s: s.is_expected and is_rig_file(s.path)
         ):
             if not are_rigs:
-                yield from self._detector.stream(frames_of(sources, self._fail))
+                yield from self._detector.stream(self._walk.frames(sources))
                 continue
             for source in sources:
-                with source.reporting(self._fail):
+                with source.reporting(self._walk.fail):
                     yield from self._all_round(source)
 
     def _all_round(self, source: Source) -> Iterator[tuple[Frame, Detections]]:
@@ -82,7 +80,3 @@ class Survey:
                 stitcher(images) if self.out else np.broadcast_to(np.uint8(0), (sheet.height, sheet.width, 3))
             )
             yield Frame(image, str(source.path), frames[0].index, frames[0].time), found
-
-    def _fail(self, error: InputError) -> None:
-        self.failures += 1
-        self._on_error(error)

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from masthead.cli import options
-from masthead.cli.terminal import Progress, complain, print_table, say
+from masthead.cli.terminal import Failures, Progress, print_table, say
 
 if TYPE_CHECKING:
     from masthead.survey import Survey
 
-_DEFAULT_OUT = Path("masthead-out")
 _MAX_ROWS = 40
 
 
@@ -31,15 +30,8 @@ def detect(
     fast: options.Fast = False,
     min_score: options.MinScore = None,
     model: options.Model = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            help=f"The folder for annotated copies and their JSON: {_DEFAULT_OUT}, or none with --json."
-        ),
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print one JSON object for each picture or frame.")
-    ] = False,
+    out: options.AnnotatedOut = None,
+    as_json: options.JsonLines = False,
     runtime: options.Runtime = "auto",
 ) -> None:
     """Find vessels, buoys, people and debris."""
@@ -49,14 +41,15 @@ def detect(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a stopped service keeps its frames too
     began = time.monotonic()
     detector = Detector(model, fast=fast, min_score=min_score, runtime=runtime)
-    out = out or (None if as_json else _DEFAULT_OUT)
+    out = out or (None if as_json else options.DEFAULT_OUT)
     if not paths:
         from masthead.simulation.clip import write_clip
 
-        paths = [write_clip((out or _DEFAULT_OUT) / "simulated.mp4")]
+        paths = [write_clip((out or options.DEFAULT_OUT) / "simulated.mp4")]
         say(f"No file was given, so this looks at a simulated clip, {paths[0]}")
 
-    survey = Survey(paths, detector, out, on_error=lambda error: complain(str(error)))
+    fail = Failures()
+    survey = Survey(paths, detector, out, fail)
     with Progress(survey.expected_frames(), "frames") as progress, closing(survey.run()) as records:
         for record in records:
             if as_json:
@@ -64,7 +57,7 @@ def detect(
             progress.advance(note=Path(record["source"]).name)
     if survey.tallies and not as_json:
         _summarise(survey, time.monotonic() - began)
-    if survey.failures:
+    if fail.count:
         raise typer.Exit(1)
 
 

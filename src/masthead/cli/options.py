@@ -8,6 +8,13 @@ import typer
 
 from masthead.errors import InputError
 
+DEFAULT_OUT = Path("masthead-out")
+
+AnnotatedOut = Annotated[
+    Path | None,
+    typer.Option(help=f"The folder for annotated copies and their JSON: {DEFAULT_OUT}, or none with --json."),
+]
+JsonLines = Annotated[bool, typer.Option("--json", help="Print one JSON object for each picture or frame.")]
 Data = Annotated[
     Path,
     typer.Argument(

@@ -1,6 +1,6 @@
 """The class and the bow of a rotated box, from a second network that sees it alone and laid level.
 
-A network that finds ships at every angle and size is slow to learn what tells their types apart.
+A network that finds ships at every angle and size is slow to learn what tells their types and ends apart.
 """
 
 from dataclasses import replace
@@ -12,7 +12,7 @@ from masthead.imaging.resample import warp
 from masthead.scene import Detections
 
 METADATA_KEY = "masthead.close_up"  # under which a model file holds this second graph, in base 64
-BATCH, HEIGHT, WIDTH = 8, 32, 96  # of its input
+BATCH, HEIGHT, WIDTH = 8, 32, 160  # of its input
 _MARGIN = 1.1
 
 

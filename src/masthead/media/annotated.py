@@ -12,7 +12,7 @@ import numpy as np
 from masthead.files import written_aside
 from masthead.media.drawing import draw_detections
 from masthead.media.pictures import write_picture
-from masthead.media.sources import OUTPUT_MARK
+from masthead.media.sources import OUTPUT_MARKS
 from masthead.scene import Detections, Frame
 
 _MAX_JPEG_SIDE = 65_500
@@ -22,17 +22,17 @@ _MAX_STEM_BYTES = 220  # leaves room for the marks within the 255 of a file name
 class AnnotatedCopies(ExitStack):
     """`a.png` leaves `a.detected.jpg`, `b.avi` leaves `b.detected.mp4`, and each a `.detected.jsonl`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, mark: str = OUTPUT_MARKS[0]) -> None:
         super().__init__()
-        self._folder = folder
+        self._folder, self._mark = folder, mark
         self._uses: Counter[str] = Counter()
         self._had_copy = False
 
-    def add(self, name: Path, frame: Frame, found: Detections) -> None:
+    def add(self, name: Path, frame: Frame, found: Detections, record: dict[str, Any] | None = None) -> None:
         """Frames of one source come together and in order. `name` is its path inside the folder."""
         if frame.index == 0:
             self._begin(name, frame)
-        print(json.dumps(frame.record(found)), file=self._records)
+        print(json.dumps(record or frame.record(found)), file=self._records)
         image = draw_detections(frame.image, found)
         if frame.time is None:
             self._save_picture(image, page=f".page{frame.index + 1}" if frame.index else "")
@@ -62,7 +62,7 @@ class AnnotatedCopies(ExitStack):
         write_picture(self._path(suffix, page), image, quality=90)
 
     def _path(self, suffix: str, page: str = "") -> Path:
-        return self._folder / f"{self._stem}{page}{OUTPUT_MARK}{suffix}"
+        return self._folder / f"{self._stem}{page}{self._mark}{suffix}"
 
     def _free_stem(self, name: Path, source: str) -> str:
         """Number a name that another source has taken, now or earlier, on a disk that ignores case too."""
@@ -78,7 +78,7 @@ class AnnotatedCopies(ExitStack):
 
     def _is_of_another(self, stem: str, source: str) -> bool:
         try:
-            with (self._folder / f"{stem}{OUTPUT_MARK}.jsonl").open() as records:
+            with (self._folder / f"{stem}{self._mark}.jsonl").open() as records:
                 return os.path.realpath(json.loads(records.readline())["source"]) != os.path.realpath(source)
         except OSError, ValueError, KeyError, TypeError:
             return False

@@ -77,14 +77,14 @@ def _draw_rotated(
 
 def _caption(found: Detections, row: int) -> str:
     label, kind = found.classes[found.class_ids[row]], None if found.kinds is None else found.kinds[row]
-    name = label if _can_spell(label) else f"class {found.class_ids[row]}"
-    if kind and kind != label and _can_spell(kind):
+    name = label if can_spell(label) else f"class {found.class_ids[row]}"
+    if kind and kind != label and can_spell(kind):
         name += f" ({kind})"
     return name if np.isnan(found.scores[row]) else f"{name} {found.scores[row]:.2f}"  # a label has no score
 
 
 @lru_cache(maxsize=1024)
-def _can_spell(label: str) -> bool:
+def can_spell(label: str) -> bool:
     """OpenCV draws a question mark for a letter that its font lacks, as it does Chinese."""
 
     def drawn(letter: str) -> bytes:

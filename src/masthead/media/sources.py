@@ -1,7 +1,7 @@
 """From the paths that a user gives to files, and from a file to frames."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,8 @@ from masthead.errors import InputError, NotMediaError
 from masthead.media.pictures import read_pages
 from masthead.scene import Frame
 
-OUTPUT_MARK = ".detected"  # in the names of annotated copies, which a later look at their folder passes over
+# In the names of annotated copies, which a later look at their folder passes over.
+OUTPUT_MARKS = (".detected", ".read", ".explained")
 
 # A file in a folder is tried whatever its suffix. With one of these, failing is an error.
 PICTURE_SUFFIXES = {
@@ -73,7 +74,7 @@ def visible_files(folder: Path, on_error: OnError | None = None) -> Iterator[Pat
 
 def _in_folder(folder: Path, on_error: OnError) -> Iterator[Source]:
     for path in visible_files(folder, on_error):
-        if path.is_file() and not path.stem.endswith(OUTPUT_MARK):
+        if path.is_file() and not path.stem.endswith(OUTPUT_MARKS):
             yield Source(
                 path, path.relative_to(folder), path.suffix.lower() in PICTURE_SUFFIXES | _VIDEO_SUFFIXES
             )
@@ -107,15 +108,33 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
     yield from read_video(path)
 
 
-def frames_of(sources: Iterable[Source], on_error: OnError) -> Iterator[Frame]:
-    """One bad file does not stop the rest."""
-    for source in sources:
-        with source.reporting(on_error):
-            yield from read_frames(source.path)
-
-
 def _read_with_pillow(path: str | Path) -> Iterator[Frame]:
     time = 0.0
     for index, (image, seconds) in enumerate(read_pages(Path(path))):
         yield Frame(image, str(path), index, None if seconds is None else time)
         time += seconds or 0
+
+
+class Walk:
+    """Through the files that some paths name. One that fails goes to `on_error`, and stops no other."""
+
+    def __init__(self, paths: Sequence[Path], on_error: OnError) -> None:
+        self._paths, self._on_error, self.failures = paths, on_error, 0
+        self.sources = {str(source.path): source for source in find_sources(paths, self.fail)}
+
+    def expected_frames(self) -> int:
+        return sum(expected_frames(source.path) for source in self.sources.values())
+
+    def frames(self, sources: Iterable[Source] | None = None) -> Iterator[Frame]:
+        for source in self.sources.values() if sources is None else sources:
+            with source.reporting(self.fail):
+                yield from read_frames(source.path)
+
+    def fail(self, error: InputError) -> None:
+        self.failures += 1
+        self._on_error(error)
+
+    def refuse_if_empty(self) -> None:
+        """For a walk that gave no frame."""
+        if not self.failures:
+            raise InputError(f"{', '.join(map(str, self._paths))}: no pictures or videos here")

@@ -4,7 +4,7 @@ from torch import Tensor, nn
 
 from masthead.networks.blocks import Residual, conv
 
-_PARTS = 4  # along the keel, pooled apart: where a deckhouse stands says much
+_PARTS = 2  # along the keel, pooled apart: where a deckhouse stands says much
 
 
 class CloseUp(nn.Module):
@@ -16,10 +16,12 @@ class CloseUp(nn.Module):
             Residual(32),
             conv(32, 64, stride=2),
             Residual(64),
+            conv(64, 96, stride=2),
+            Residual(96),
             nn.AdaptiveAvgPool2d((1, _PARTS)),
             nn.Flatten(),
         )
-        self.classes, self.bow = nn.Linear(64 * _PARTS, class_count), nn.Linear(64 * _PARTS, 1)
+        self.classes, self.bow = nn.Linear(96 * _PARTS, class_count), nn.Linear(96 * _PARTS, 1)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         """From (N, H, W, 3) uint8, (N, classes) logits and (N,) logits that the bow is on the right."""

@@ -32,7 +32,7 @@ class Network(nn.Module):
     def __init__(self, backbone: nn.Module, neck: nn.Module, head: Head) -> None:
         super().__init__()
         self.backbone, self.neck, self.head = backbone, neck, head
-        self.close_up: CloseUp | None = None  # tells classes apart, for a head that has only one
+        self.close_up: CloseUp | None = None  # tells classes and bows, for a head that does not
 
     def forward(self, images: Tensor, crops: Tensor | None = None) -> Prediction:
         """`images` is (B, H, W, 3) RGB uint8."""

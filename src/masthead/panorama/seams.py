@@ -29,9 +29,9 @@ def along_seams(
     A seam keeps to the middle of an overlap, away from the pictures' distorted edges.
     """
     step = max(1, round((sum(share.size for share in shares) / _MOST_CELLS) ** 0.5))
-    masks = [cv2.UMat(255 * (share[::step, ::step] > 0.15).astype(np.uint8)) for share in shares]  # type: ignore[call-overload]
+    masks = [cv2.UMat(255 * (share[::step, ::step] > 0.15).astype(np.uint8)) for share in shares]
     small = [np.ascontiguousarray(picture[::step, ::step], np.float32) for picture in pictures]
     finder = cv2.detail.GraphCutSeamFinder("COST_COLOR")
-    owned = finder.find(small, [(left // step, 0) for left in lefts], masks)
+    owned = finder.find(small, [(left // step, 0) for left in lefts], masks)  # type: ignore[arg-type]
     whole = [cv2.resize(mask.get(), share.shape[::-1]) for mask, share in zip(owned, shares, strict=True)]
     return [cv2.blur(mask.astype(np.float32) / 255, (_FEATHER, _FEATHER)) for mask in whole]

@@ -3,5 +3,6 @@
 from masthead.scene.detections import Detections
 from masthead.scene.frame import Frame
 from masthead.scene.labels import Dataset, LabelledPicture
+from masthead.scene.reading import Reading
 
-__all__ = ["Dataset", "Detections", "Frame", "LabelledPicture"]
+__all__ = ["Dataset", "Detections", "Frame", "LabelledPicture", "Reading"]

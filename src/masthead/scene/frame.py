@@ -15,13 +15,16 @@ class Frame:
     index: int = 0
     time: float | None = None  # seconds since the video's first frame; None for a still
 
-    def record(self, found: Detections) -> dict[str, Any]:
-        """The JSON object of `masthead detect`."""
+    def header(self) -> dict[str, Any]:
+        """The keys with which every JSON object about a frame begins."""
         return {
             "source": self.source,
             "frame": self.index,
             "time": None if self.time is None else round(self.time, 6),
             "width": self.image.shape[1],
             "height": self.image.shape[0],
-            "detections": found.records(),
         }
+
+    def record(self, found: Detections) -> dict[str, Any]:
+        """The JSON object of `masthead detect`."""
+        return self.header() | {"detections": found.records()}

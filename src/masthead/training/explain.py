@@ -85,7 +85,7 @@ def write_maps(
 ) -> None:
     """Each picture's map, under what the model finds there, named as `detect` names its copies."""
     detector = Detector(explainer.path)
-    with AnnotatedCopies(out) as copies:
+    with AnnotatedCopies(out, ".explained") as copies:
         for path in pictures:
             try:
                 image = read_picture(path)
@@ -94,8 +94,7 @@ def write_maps(
                 continue
             found = detector(image)
             found = found if explainer.label is None else found[found.labels == explainer.label]
-            name = Path(f"{path.stem}.explained{path.suffix or '.jpg'}")
-            copies.add(name, Frame(overlay(image, explainer(image)), str(path)), found)
+            copies.add(Path(path.name), Frame(overlay(image, explainer(image)), str(path)), found)
 
 
 def overlay(image: np.ndarray, heat: np.ndarray) -> np.ndarray:

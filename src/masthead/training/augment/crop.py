@@ -73,7 +73,9 @@ def cut_tile(
     taught &= (size.min(axis=1) >= _MIN_SIDE) & (size.max(axis=1) >= _MIN_LENGTH)
     tile = Tile(image, water, known, boxes[taught], picture.class_ids[taught])
     if rotated and turned is not None:
-        tile.rotated = np.insert(turned[taught], 5, picture.bows_known, axis=1)
+        tile.rotated = np.column_stack([turned, np.full(len(turned), picture.bows_known), visible])[
+            taught
+        ].astype(np.float32)
     for row in np.flatnonzero((visible > 0) & ~taught):
         tile.mark(boxes[row], picture.class_ids[row], known=False)
     return tile

@@ -39,4 +39,4 @@ def moor_alongside(tile: Tile, rng: np.random.Generator) -> None:
     cover = cv2.blur(hull.astype(np.float32), (3, 3))
     tile.image = cv2.blendLinear(warp(tile.image, affine, width, height), tile.image, cover, 1 - cover)
     tile.add(box, tile.class_ids[row])
-    tile.rotated = np.vstack([tile.rotated, np.append(copy, ship[5])])
+    tile.rotated = np.vstack([tile.rotated, np.append(copy, ship[5:])])

@@ -16,7 +16,9 @@ class Tile:
     known: np.ndarray  # (H / CELL, W / CELL, classes) bool: whether the lack of a box means background
     boxes: np.ndarray
     class_ids: np.ndarray
-    rotated: np.ndarray | None = None  # (N, 6) rotated boxes, each with 1 after it if it points at the bow
+    rotated: np.ndarray | None = (
+        None  # (N, 7): a rotated box, whether it points at the bow, its share in view
+    )
 
     @property
     def shapes(self) -> np.ndarray:
@@ -45,7 +47,7 @@ def join(tiles: list[Tile], axis: int) -> Tile:
     starts = np.cumsum([0] + [tile.image.shape[axis] for tile in tiles[:-1]])
     direction = np.array([axis, 1 - axis] * 2)
     rotated = [
-        tile.rotated + start * np.array([axis, 1 - axis, 0, 0, 0, 0])
+        tile.rotated + start * np.array([axis, 1 - axis, 0, 0, 0, 0, 0])
         for tile, start in zip(tiles, starts, strict=True)
         if tile.rotated is not None
     ]

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from masthead.detection.card import Card
 from masthead.errors import InputError
-from masthead.training.recipes.lookout import Aerial, Lookout
+from masthead.training.recipes.lookout import Aerial, Lettering, Lookout
 from masthead.training.recipes.recipe import Recipe
 from masthead.training.recipes.ssd import RotatedSsd
 from masthead.training.recipes.ultraws import Ultraws
@@ -26,6 +26,7 @@ RECIPES = {
     for recipe in [
         Lookout(),
         Aerial(),
+        Lettering(),
         _with_ideas(HullYolo("hull-yolo"), "spatial_shift learnt_anchors ratio_assignment siou no_flips"),
         _with_ideas(
             Yolo("se-yolo", turn_deg=5),

@@ -1,4 +1,4 @@
-"""Our own network: for a camera on the water, and for views from above."""
+"""Our own network: for a camera on the water, for views from above, and for painted names."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,12 @@ from masthead.training.augment.tile import Tile
 from masthead.training.augment.weather import OVERHEAD
 from masthead.training.objectives.cell_loss import cell_losses
 from masthead.training.objectives.cell_targets import make_example
-from masthead.training.objectives.close_up import CloseExample, close_up_losses, make_close_example
+from masthead.training.objectives.close_up import (
+    CloseExample,
+    close_up_losses,
+    make_close_example,
+    taught_crops,
+)
 from masthead.training.recipes.recipe import Canvases, Recipe
 
 STRIDES = (8, 16, 32)
@@ -66,7 +71,7 @@ class Lookout(_Plain):
 class Aerial(_Plain):
     name: str = "aerial"
     ideas: tuple[str, ...] = ("close_up",)
-    close_up: bool = True  # where there are several classes, a second network tells them apart
+    close_up: bool = True  # a second network tells classes apart, and bow from stern
     bows_known: bool = False  # whether any label that it learnt from told bow from stern
 
     def fitted_to(self, dataset: Dataset) -> Self:
@@ -80,7 +85,7 @@ class Aerial(_Plain):
         return network
 
     def _looks_close_up(self, class_count: int) -> bool:
-        return self.close_up and class_count > 1
+        return self.close_up and (class_count > 1 or self.bows_known)
 
     def _card(self, classes: tuple[str, ...]) -> Card:
         card = Card.overhead(classes, "polygon-mean", self.bows_known)
@@ -91,7 +96,7 @@ class Aerial(_Plain):
         return make(canvas, STRIDES)
 
     def inputs(self, batch: Any) -> tuple[Tensor, ...]:
-        return (batch.image, batch.crops.flatten(0, 1)) if isinstance(batch, CloseExample) else (batch.image,)
+        return (batch.image, taught_crops(batch)) if isinstance(batch, CloseExample) else (batch.image,)
 
     def losses(self, prediction: Prediction, batch: Any) -> dict[str, Tensor]:
         if prediction.close_up_logits is None:
@@ -102,3 +107,32 @@ class Aerial(_Plain):
         variety = Variety(0.7, zoom=(0.65, 1.3), turn=math.pi, flips=True, effects=OVERHEAD, harbours=True)
         size = self.canvas_width, self.canvas_height
         return Mosaics(dataset, store, self._card(dataset.classes), size, variety)
+
+
+@dataclass(frozen=True)
+class Lettering(_Plain):
+    """Finds lines of text as rotated boxes. They are never mirrored, nor far from level."""
+
+    name: str = "lettering"
+    canvas_width: int = 320
+    canvas_height: int = 192
+    cpu_batch: int = 12
+    fine_tuning_rate: float = 4e-3
+
+    def _network(self, class_count: int) -> Network:
+        return self._with_head(RotatedCellHead, class_count)
+
+    def _card(self, classes: tuple[str, ...]) -> Card:
+        return Card(
+            classes=classes,
+            overview_pixels=1280 * 720,
+            max_gain=4.0,
+            closer_look=False,
+            suppression="polygon-mean",
+        )
+
+    def canvases(self, dataset: Dataset, store: Store) -> Canvases:
+        variety = Variety(0.2, zoom=(0.75, 1.35), turn=0.06, flips=False, effects=OVERHEAD)
+        return Mosaics(
+            dataset, store, self._card(dataset.classes), (self.canvas_width, self.canvas_height), variety
+        )

@@ -1,0 +1,1 @@
+"""Reading a vessel's hull number or name."""

@@ -1,0 +1,78 @@
+"""How likely a text on a picture is to be a vessel's identity, going by the text alone."""
+
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+import regex
+
+_NOT = 0.08
+
+# The first form that fits a key gives its odds.
+_FORMS = [
+    (regex.compile(form), odds)
+    for form, odds in {
+        r"\p{Han}{2,6}[A-Z]?\d{1,6}[号號]?": 1.0,  # 豫信货16859
+        r"\p{Han}[A-Z]{0,2}\d{2,6}[号號]?": 0.7,
+        r"\p{Han}{3,6}": 0.85,
+        r"\p{Han}{2}": 0.55,  # as often the port of registry
+        r"IMO\d{7}": 0.7,
+        r"(?![A-Z]*[OI]\d)[A-Z]{1,3}\d{2,6}": 0.98,  # a pennant; an O or I before its digits is one of them
+        r"[A-Z]{1,3}\d{1,6}": 0.6,
+        r"[A-Z]{1,3}\d{3,5}[A-Z]{1,2}": 0.7,  # a registration
+        r"\d{3,6}": 0.88,
+        r"\d{2}": 0.8,
+        r"\d": 0.6,
+        r"\d{7,9}": 0.55,
+        r"\p{Latin}{4,20}\d{1,4}": 0.85,
+        r"\p{Latin}{5,22}": 0.8,
+        r"\p{Latin}{4}": 0.65,
+        r"\p{Latin}{3}": 0.4,
+    }.items()
+]
+
+# Services, owners and notices, which stand larger on a hull than its name. Long ones are matched loosely.
+_NOTICES = """
+    COASTGUARD KUSTENWACHE KÜSTENWACHE KUSTWACHT KYSTVAKT KUSTBEVAKNING GARDECOTE GUARDIACOSTIERA
+    GUARDACOSTAS GUARDIACIVIL GUARDIADIFINANZA PREFECTURA SALVAMENTO SAHILGUVENLIK POLICE POLIZEI POLITIE
+    POLIZIA POLICIA GENDARMERIE CARABINIERI CUSTOMS DOUANE BORDERFORCE BORDERAGENCY FEUERWEHR RESCUE
+    LIFEBOAT LIFEGUARD PILOTS HARBOURMASTER HARBORMASTER FISHERIES NOSMOKING SAFETYFIRST ENVIRONMENT
+    KEEPCLEAR WARNING DANGER CAUTION NOENTRY RESTRICTED SHIPPING CONTAINER COPYRIGHT PHOTOGRAPHY
+    SHIPSPOTTING MARINETRAFFIC VESSELFINDER SHUTTERSTOCK GETTYIMAGES DREAMSTIME HIKVISION
+""".split()  # noqa: SIM905
+_OTHER_TEXT = regex.compile(
+    r"""(?x) ^( ZOLL | PILOTE? | LOTSE | SAR | TUG | FIRE | NAVY | ARMY | EXIT | POLIS | POLITI | ALAMY
+        | SWL.* | \d{1,2}M | (IP)?CAM(ERA)?\d* | CH(ANNEL)?0\d | IPC\d*
+        | 中[国國](海警|海事|海监|渔政|海关|救助)
+        | (重庆|宜昌|武汉|上海|南京|周口|信阳|岳阳|芜湖|九江|泸州|宜宾)港?
+        | (万州|涪陵|荆州|南通|宁波|舟山|广州|天津|青岛|大连)港? )$
+    | 安全|严禁|禁止|注意|防止|小心|危险|烟火|保护|污染|欢迎|公司|集团|船务|通道|摄像|星期|海上保安"""
+)
+_CAPTION = regex.compile(
+    r"(?i)\d[:\uff1a]\d\d|\d{1,4}[-/.]\d\d?[-/.]\d\d|\d\s*[年月]\s*\d"
+    r"|[©@°]|www|\.(com|net|org)|\d ?(kn|km/h)$"
+)
+
+
+@lru_cache(maxsize=4096)
+def form_odds(key: str) -> float:
+    return next((odds for form, odds in _FORMS if form.fullmatch(key)), _NOT)
+
+
+def is_notice(key: str) -> bool:
+    return bool(_OTHER_TEXT.search(key)) or any(_holds(key, notice) for notice in _NOTICES)
+
+
+def is_caption(written: str) -> bool:
+    """A time, a date, a position or a credit, all told by punctuation that a key has lost."""
+    return bool(_CAPTION.search(written))
+
+
+def is_chinese(key: str) -> bool:
+    return bool(regex.match(r"\p{Han}", key))
+
+
+def _holds(key: str, notice: str) -> bool:
+    if notice in key or len(notice) < 9 or len(key) < 6:
+        return notice in key
+    blocks = SequenceMatcher(None, key, notice).get_matching_blocks()
+    return sum(block.size for block in blocks if block.size > 1) >= 0.75 * len(notice)

@@ -1,0 +1,58 @@
+"""The published way: one detector finds ships and characters, which are then put in reading order."""
+
+from pathlib import Path
+
+import numpy as np
+
+from masthead.detection.detector import Detector
+from masthead.detection.runtimes import RuntimeName
+from masthead.errors import InputError
+from masthead.geometry import boxes as box_ops
+from masthead.hull.lines import Line, box_of, rows_of
+from masthead.hull.spelling import Rules, Speller
+from masthead.scene import Reading
+
+_FLOOR, _LEAST_CHARACTER = 0.01, 0.15  # scores of a box that has a say, and of a character
+_MAX_GAP = 1.0  # heights, between two characters
+
+
+class OnePass:
+    """Classes of one letter are characters, and any other is passed over."""
+
+    def __init__(self, model: str | Path, rules: Rules, runtime: RuntimeName) -> None:
+        self._detector = Detector(model, min_score=_FLOOR, runtime=runtime, kinds=False)
+        classes, self._rules = self._detector.card.classes, rules
+        self._is_character = np.array([len(name) == 1 for name in classes])
+        if not self._is_character.any():
+            raise InputError(f"{model}: none of its classes is a single character, so it cannot read")
+        self._speller = Speller((*classes, ""), rules)
+
+    def __call__(self, image: np.ndarray) -> list[Reading]:
+        found = self._detector(image)
+        found = found[self._is_character[found.class_ids]]
+        odds: dict[Line, np.ndarray] = {}  # of each class at each character's place
+        is_open, overlaps = np.ones(len(found), bool), box_ops.iou(found.boxes, found.boxes) > 0.4
+        for row in range(len(found)):
+            if is_open[row]:
+                rivals = is_open & overlaps[row]
+                scores = np.bincount(
+                    found.class_ids[rivals], found.scores[rivals], len(self._is_character) + 1
+                )
+                is_open &= ~rivals
+                if scores.sum() >= _LEAST_CHARACTER:
+                    (x, y), (width, height) = (
+                        box_ops.centres(found.boxes)[row],
+                        box_ops.sizes(found.boxes)[row],
+                    )
+                    odds[Line(x, y, width, height, 0, scores.sum())] = scores**2 / (scores**2).sum()
+        readings = [self._reading(row, odds) for row in rows_of(list(odds), _MAX_GAP)]
+        return sorted(filter(None, readings), key=lambda reading: -reading.score)
+
+    def _reading(self, row: list[Line], odds: dict[Line, np.ndarray]) -> Reading | None:
+        blank = np.eye(len(self._is_character) + 1)[-1]
+        if not (keys := self._speller(np.array([step for line in row for step in (odds[line], blank)]))):
+            return None
+        key = max(keys, key=keys.__getitem__)
+        presence = min(1, float(np.mean([line.score for line in row])) / 0.5)
+        x1, y1, x2, y2 = box_of(row).tolist()
+        return Reading((self._rules.known or {}).get(key, key), keys[key] * presence, (x1, y1, x2, y2))

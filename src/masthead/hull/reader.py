@@ -1,0 +1,116 @@
+"""The reader that users call."""
+
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from masthead.detection.detector import Detector
+from masthead.detection.models import built_in, load_model
+from masthead.detection.runtimes import RuntimeName, choose_runtime, prefers_int8
+from masthead.errors import InputError
+from masthead.geometry import boxes as box_ops
+from masthead.hull.lines import Line, find_lines, spot_lines
+from masthead.hull.one_pass import OnePass
+from masthead.hull.paddle import Paddle
+from masthead.hull.search import Search
+from masthead.hull.spelling import Rules, Speller
+from masthead.hull.votes import Votes
+from masthead.imaging.rgb import checked_rgb
+from masthead.scene import Frame, Reading
+
+MIN_SCORE = 0.45
+_LEAST_LENGTH = 64  # pixels of a vessel on which anything can be read
+_MOST_VESSELS = 6  # of one picture, the longest
+_CLOSE_UP = 0.5  # of a picture, from which its vessels fill it and may run out of it
+_PIXELS = (250_000, 600_000)  # in which text is first looked for on a region, at least and at most
+_FINEST = 0.55  # the scale, between those limits
+_MOST_SCALE = 2.0
+_DOUBTFUL = 0.5
+_CROP_IS_TEXT = 0.4  # as a finder's score
+
+
+class Reader:
+    """Reads hull numbers and names in RGB uint8 photographs or crops. It may be shared between threads.
+
+    `alphabet` ("A-Z0-9"), `pattern` (a regular expression) and `known` (names) limit what can be read.
+    `model` is a detector of ships and characters, which then reads in one pass instead.
+    """
+
+    def __init__(
+        self,
+        *,
+        alphabet: str | None = None,
+        pattern: str | None = None,
+        known: Iterable[str] | None = None,
+        min_score: float | None = None,
+        model: str | Path | None = None,
+        runtime: RuntimeName = "auto",
+    ) -> None:
+        if min_score is not None and not 0 < min_score <= 1:
+            raise InputError(f"the minimum score must be above 0 and at most 1, not {min_score}")
+        self.min_score, rules = min_score or MIN_SCORE, Rules(alphabet, pattern, known)
+        self._read = OnePass(model, rules, runtime) if model else _Stages(rules, choose_runtime(runtime))
+
+    def __call__(self, image: np.ndarray) -> list[Reading]:
+        """The likeliest identity first. None, rather than a doubtful one."""
+        return [reading for reading in self._read(checked_rgb(image)) if reading.score >= self.min_score]
+
+    def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Reading]]]:
+        """Each frame with its readings. Those of a video are the vote of its last few seconds."""
+        votes = Votes()
+        for frame in frames:
+            if frame.time is None:
+                yield frame, self(frame.image)
+                continue
+            votes = votes if frame.index else Votes()
+            if votes.is_due(frame.time):
+                votes.add(self._read(checked_rgb(frame.image)), frame.time)
+            yield (
+                frame,
+                [reading for reading in votes.standing(frame.time) if reading.score >= self.min_score],
+            )
+
+
+class _Stages:
+    """Finds the vessels, then the text on each, then what it says."""
+
+    def __init__(self, rules: Rules, runtime: RuntimeName) -> None:
+        self._detector = Detector(fast=True, min_score=0.25, runtime=runtime, kinds=False)
+        self._finder = load_model(built_in("lettering", prefers_int8(runtime)), runtime)
+        self._paddle, self._rules = Paddle(runtime), rules
+        self._speller = Speller(self._paddle.letters, rules)
+
+    def __call__(self, image: np.ndarray) -> list[Reading]:
+        height, width = image.shape[:2]
+        whole, vessels = np.array([0.0, 0, width, height]), self._vessels(image)
+        is_close_up = not len(vessels) or box_ops.areas(vessels).sum() > _CLOSE_UP * width * height
+        regions = [whole] if is_close_up else list(vessels)
+        readings = [reading for region in regions for reading in self._search(image, region, is_close_up)]
+        return sorted(readings, key=lambda reading: -reading.score) if len(regions) > 1 else readings
+
+    def _vessels(self, image: np.ndarray) -> np.ndarray:
+        """Their boxes with a margin, and as one where they mostly coincide."""
+        found = self._detector(image)
+        boxes = found.boxes[(found.labels == "vessel") & (box_ops.sizes(found.boxes)[:, 0] >= _LEAST_LENGTH)]
+        boxes = boxes + box_ops.sizes(boxes)[:, :1] * [-0.06, 0, 0.06, 0.03]
+        kept: list[np.ndarray] = []
+        for box in boxes[np.argsort(-box_ops.areas(boxes))]:
+            if outer := [other for other in kept if box_ops.share_inside(box[None], other[None])[0, 0] > 0.4]:
+                outer[0][:] = np.r_[np.minimum(outer[0], box)[:2], np.maximum(outer[0], box)[2:]]
+            else:
+                kept.append(box)
+        return box_ops.clip(np.reshape(kept[:_MOST_VESSELS], (-1, 4)), image.shape[1], image.shape[0])
+
+    def _search(self, image: np.ndarray, region: np.ndarray, is_whole: bool) -> list[Reading]:
+        search = Search(self._paddle, self._speller, self._rules, image, region)
+        width, height = region[2:] - region[:2]
+        pixels = float(np.clip(width * height * _FINEST**2, *_PIXELS))
+        scale = min(_MOST_SCALE, math.sqrt(pixels / (width * height)))
+        lines = spot_lines(self._finder, image, region, scale)
+        if is_whole and height < 200 and width > height:  # the picture may be one line
+            lines.append(Line(width / 2, height / 2, width, height, 0, _CROP_IS_TEXT))
+        if search.run(lines) < _DOUBTFUL:  # the two finders seldom miss the same text
+            search.run(find_lines(self._paddle, image, region, 0.75 * scale))
+        return search.readings()
