@@ -18,7 +18,7 @@ from masthead.panorama.all_round import AllRound
 from masthead.panorama.sheet import Sheet
 from masthead.panorama.stitcher import Stitcher, views_of
 from masthead.rig.file import is_rig_file, read_rig
-from masthead.rig.moments import files_of, read_moments
+from masthead.rig.moments import watched_moments
 from masthead.scene import Detections, Frame
 
 
@@ -73,7 +73,7 @@ class Survey:
         """Its frames are panoramas, which are left blank where there is no copy to draw on."""
         rig = read_rig(source.path)
         stitcher = Stitcher(rig)
-        for frames, found in AllRound(rig, self._detector).stream(read_moments(files_of(rig))):
+        for frames, found in AllRound(rig, self._detector).stream(watched_moments(rig, self._walk.fail)):
             images = [frame.image for frame in frames]
             sheet = Sheet.around(views_of(rig, images))
             image = (

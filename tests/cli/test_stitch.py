@@ -43,3 +43,19 @@ def test_a_bad_file_is_named_the_rest_are_joined_and_nothing_is_replaced(masthea
     assert "exists" in masthead("stitch", "a.png", "b.png", "--out", "wide.png").stderr
     assert "original" in masthead("stitch", "a.png", "b.png", "--out", "a.png", "--replace").stderr
     assert "from 2 to" in masthead("stitch", "a.png", "--out", "one.png").stderr
+
+
+def test_a_blind_camera_is_never_an_empty_sea_nor_saved_away(masthead, tmp_path, images):
+    for name, image in zip("abc", [0 * images[0], *images[1:3]], strict=True):
+        Image.fromarray(image).save(tmp_path / f"{name}.png")
+    result = masthead("stitch", ".", "--hfov", "80", "--out", "wide.png", "--save-rig", "rig.toml")
+    assert result.returncode == 1 and "a.png: it shows too little" in result.stderr
+    assert not (tmp_path / "rig.toml").exists()
+    cameras = (f'[[camera]]\nname = "{name}"\nsource = "{name}.png"\nhfov_deg = 80\n' for name in "ab")
+    (tmp_path / "rig.toml").write_text("".join(cameras))
+    result = masthead("detect", "rig.toml", "--json")
+    assert (
+        result.returncode == 1
+        and json.loads(result.stdout)["blind"] == ["a"]
+        and "a is blind" in result.stderr
+    )

@@ -30,10 +30,11 @@ def test_distortion_is_opencvs_and_is_undone():
     np.testing.assert_allclose(np.column_stack(BARREL.pixels(rays)), pixels, atol=0.01)
 
 
-def test_nothing_is_seen_behind_or_folded_back():
+@pytest.mark.parametrize("lens", [BARREL, Lens(640, 360, (381, 381), (320, 180), (-0.45, 0, 0, 0, 0))])
+def test_nothing_is_seen_behind_or_folded_back(lens):
     bearings = np.radians(np.arange(-180, 180))
-    seen = View(BARREL, np.eye(3)).sees(rays_along(bearings, 0 * bearings))
-    assert abs(bearings[seen]).max() < BARREL.hfov * 0.52
+    seen = View(lens, np.eye(3)).sees(rays_along(bearings, 0 * bearings))
+    assert abs(bearings[seen]).max() < lens.hfov * 0.52 < 0.8
 
 
 def test_a_view_of_the_zenith_spans_every_bearing():

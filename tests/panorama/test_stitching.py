@@ -4,11 +4,12 @@ import pytest
 from samples import SHARED, needs_shared, ring_pictures, sea_sphere
 
 import masthead
-from masthead.geometry.camera import angles_of, wrapped
+from masthead.geometry.camera import Lens, View, angles_of, rig_from_camera, wrapped
 from masthead.panorama.seams import arc
 from masthead.panorama.sheet import Sheet
 from masthead.panorama.stitcher import layout, views_of
 from masthead.rig.file import Camera, Rig
+from masthead.simulation.ring import cut_view
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +102,24 @@ def test_a_panorama_is_the_sphere_at_one_exposure_however_the_cameras_change_the
         gain = panorama[seen].mean() / truth[seen].mean()
         errors = abs(panorama[seen] - gain * truth[seen])
         assert seen.mean() > 0.75 and errors.mean() < 1 and np.percentile(errors, 99) < 6
+
+
+@pytest.mark.parametrize("gain", [0.3, 0])
+def test_one_dark_or_dead_camera_dims_no_other(ring, gain):
+    stitcher = masthead.Stitcher(true_rig(ring[0]))
+    darkest = np.argmin([image.mean() for image in ring[1]])
+    dimmed = [(image * gain).astype(np.uint8) if n == darkest else image for n, image in enumerate(ring[1])]
+    before, after = (stitcher(images)[100:180].mean(axis=(0, 2)) for images in (ring[1], dimmed))
+    assert (abs(after / before - 1) < 0.06).mean() > (0.99 if gain else 0.75)
+
+
+def test_a_short_arc_that_looks_down_is_levelled_by_the_horizon_and_not_by_surf(sphere):
+    sphere = sphere.copy()
+    sphere[630:634] = 255
+    lens = Lens.spanning(np.radians(40), 480, 270)
+    views = [View(lens, rig_from_camera(*np.radians([yaw, -8, 0]))) for yaw in (0, 25, 50)]
+    result = masthead.stitch([cut_view(sphere, view) for view in views], hfov_deg=40)
+    assert result.levelled_by_horizon and worst_error_deg(result, views) < 0.3
 
 
 def test_what_moved_between_two_pictures_shows_no_ghost(ring):

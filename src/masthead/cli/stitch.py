@@ -42,6 +42,8 @@ def stitch(
     for reason in job.fitted.failures.values():
         fail(InputError(reason))
     record = job.record()
+    if hfov and abs((fitted := record["cameras"][0]["hfov_deg"]) - hfov) > 0.02 * hfov:
+        say(f"A field of view of {fitted:.1f} degrees fits far better than {hfov:g}, and is used")
     with Progress(job.expected_frames(), "frames") as progress:
         for _ in job.write():
             progress.advance()

@@ -78,7 +78,7 @@ class Lens:
         x, y = seen = np.moveaxis((pixels - self.centre) / self.focal, -1, 0)
         for _ in range(_UNDISTORT_STEPS if self.distortion else 0):
             miss = seen - self._distorted(x, y)
-            x, y = np.add((x, y), miss).clip(-10, 10)
+            x, y = (moved := np.add((x, y), miss)) / np.maximum(1, np.hypot(*moved) / self._reach)
             if abs(miss).max(initial=0) < 1e-9:
                 break
         rays = np.stack([x, y, np.ones_like(x)], axis=-1)
@@ -97,7 +97,15 @@ class Lens:
 
     @cached_property
     def _least_depth(self) -> float:
-        return 0.9 * float(self.rays(self.outline())[:, 2].min())
+        return max(0.9 * float(self.rays(self.outline())[:, 2].min()), 1 / math.hypot(1, self._reach))
+
+    @cached_property
+    def _reach(self) -> float:
+        """The tangent of the angle off the axis at which distortion begins to fold the picture back."""
+        tangents = np.geomspace(0.05, 50, 400)
+        if not self.distortion:
+            return tangents[-1]
+        return tangents[np.r_[np.diff(self._distorted(tangents, 0 * tangents)[0]) <= 0, True].argmax()]
 
     def _distorted(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         (k1, k2, p1, p2, k3), square = self.distortion, x * x + y * y

@@ -19,6 +19,7 @@ _SKY = 8  # rows above an edge that are to be calm
 _GRAIN = 0.05  # grey levels that even a clear sky changes by from row to row
 _CLEAR = 1.5  # times the sky's roughness, for an edge to count as seen
 _LEAST_STRIPS = 4
+_LEAST_VOTES = 4  # of 15; a streak of waves has fewer
 _RIVAL = 0.5  # of the best line's votes, for a higher line to be preferred
 
 
@@ -33,7 +34,7 @@ class Horizon(NamedTuple):
 def find_horizon(
     image: np.ndarray, may_lie: Callable[[np.ndarray], np.ndarray] | None = None
 ) -> Horizon | None:
-    """A quarter of the width is enough. A roof or a straight shore passes for one where there is none.
+    """A quarter of the width is enough. A skyline or a straight shore passes for one where land hides it.
 
     `may_lie` tells of (..., 2) pixels whether the horizon is to be looked for there.
     """
@@ -45,7 +46,9 @@ def find_horizon(
     strips, to_picture = np.arange(_STRIPS), np.array([width / _STRIPS, height / rows])
     if may_lie:
         clarity *= may_lie(np.dstack(np.meshgrid(strips + 0.5, np.arange(rows))) * to_picture)
-    shear, guess = _best_line(clarity)
+    if not (line := _best_line(clarity)):
+        return None
+    shear, guess = line
 
     near = (guess + np.arange(-1, 2)[:, None]).clip(1, rows - 2)
     peaks = near[abs(steps[shear, near, strips]).argmax(axis=0), strips]
@@ -80,7 +83,7 @@ def _edges(small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return means[..., 0], means[..., 0] / (means[..., 1] + _GRAIN)
 
 
-def _best_line(clarity: np.ndarray) -> tuple[int, np.ndarray]:
+def _best_line(clarity: np.ndarray) -> tuple[int, np.ndarray] | None:
     """The line's shear, and its row in each strip. No strip has much say, and neighbours must agree."""
     rows, offsets = clarity.shape[1], (np.arange(_STRIPS) - (_STRIPS - 1) / 2) * _STRIP_WIDTH
     shears, drops = (
@@ -92,7 +95,9 @@ def _best_line(clarity: np.ndarray) -> tuple[int, np.ndarray]:
     votes = sliding_window_view(padded, rows, axis=2)[shears[:, None], np.arange(_STRIPS), drops + margin]
     totals = (votes[:, 1:] * votes[:, :-1]).sum(axis=1)  # by slope, and row in the middle
     best = totals.max(axis=0)
-    highest = int((best >= min(best.max(), max(_RIVAL * best.max(), 0.5 * _LEAST_STRIPS))).argmax())
+    if best.max() < _LEAST_VOTES:
+        return None
+    highest = int((best >= max(_RIVAL * best.max(), _LEAST_VOTES)).argmax())
     middle = highest + best[highest : highest + 3].argmax()
     line = totals[:, middle].argmax()
     return shears[line], middle + drops[line]

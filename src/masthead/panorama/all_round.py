@@ -16,6 +16,7 @@ from masthead.geometry.camera import View, wrapped
 from masthead.panorama.sheet import Sheet
 from masthead.panorama.stitcher import checked_moment, views_of
 from masthead.rig.file import Camera, Rig
+from masthead.rig.moments import blind_cameras
 from masthead.scene import Detections, Frame
 
 _SLACK = np.radians([-1, -0.5, 1, 0.5])  # around a span, for parallax and a mount that is a little off
@@ -35,7 +36,7 @@ class AllRound:
     def __call__(self, images: Sequence[np.ndarray]) -> Detections:
         """From one picture of each camera. A box across a ring's edges ends past the panorama's width."""
         images = checked_moment(self.rig, images)
-        return self._joined(views_of(self.rig, images), [self._detector(image) for image in images])
+        return self._joined(images, [self._detector(image) for image in images])
 
     def stream(self, moments: Iterable[Sequence[Frame]]) -> Iterator[tuple[Sequence[Frame], Detections]]:
         """Each moment's frames with their detections. Several frames are worked on at once."""
@@ -43,9 +44,10 @@ class AllRound:
             self._detector.stream(chain.from_iterable(moments)), len(self.rig.cameras), strict=True
         ):
             frames, sights = zip(*pairs, strict=True)
-            yield frames, self._joined(views_of(self.rig, [frame.image for frame in frames]), sights)
+            yield frames, self._joined([frame.image for frame in frames], sights)
 
-    def _joined(self, views: Sequence[View], sights: Sequence[Detections]) -> Detections:
+    def _joined(self, images: Sequence[np.ndarray], sights: Sequence[Detections]) -> Detections:
+        views = views_of(self.rig, images)
         sights = [_unmasked(*pair) for pair in zip(self.rig.cameras, sights, strict=True)]
         found, owners = reduce(add, sights), np.repeat(range(len(views)), [len(each) for each in sights])
         spans = np.vstack([view.spans(each.boxes) for view, each in zip(views, sights, strict=True)])
@@ -67,6 +69,7 @@ class AllRound:
         found = replace(
             found, boxes=boxes, water=None, rotated=None, cameras=names[owners], bearings=bearings
         )
+        found = replace(found, blind=blind_cameras(self.rig, images))
         return found[np.array(sorted(leaders, key=lambda row: -found.scores[row]), int)]
 
 

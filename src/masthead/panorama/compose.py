@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from masthead.geometry.camera import View
+from masthead.imaging.contrast import is_blank
 from masthead.imaging.resample import resize
 from masthead.panorama.exposure import evened, log_gains, tone_tables
 from masthead.panorama.seams import along_seams, arc, depth_inside
@@ -53,16 +54,23 @@ class Composer:
         if blend == "arc":
             weights = [arc(share) for share in shares]
         else:
-            weights = along_seams(self._matched(first)[1], shares, [tile.cells.start for tile in self._tiles])
+            weights = along_seams(
+                self._matched(first, [True] * len(first))[1],
+                shares,
+                [tile.cells.start for tile in self._tiles],
+            )
         covered = np.zeros((self.sheet.height, self.sheet.width), np.float32)
         self._strokes = [self._strokes_of(*each, covered) for each in zip(self._tiles, weights, strict=True)]
 
     def __call__(self, images: Sequence[np.ndarray]) -> np.ndarray:
         """Black where no camera sees."""
         panorama = np.zeros((self.sheet.height, self.sheet.width, 3), np.uint8)
-        tables, small = self._matched(images)
+        sees = [not is_blank(image) for image in images]
+        tables, small = self._matched(images, sees)
         images = [resize(image, *self._size(camera, 1)) for camera, image in enumerate(images)]
-        for tile, strokes, fix in zip(self._tiles, self._strokes, self._corrections(small), strict=True):
+        for tile, strokes, fix in zip(
+            self._tiles, self._strokes, self._corrections(small, sees), strict=True
+        ):
             for stroke in strokes:
                 paint = cv2.remap(images[tile.camera], *stroke.places, cv2.INTER_LINEAR)
                 cv2.LUT(paint, tables[tile.camera], paint)
@@ -115,26 +123,32 @@ class Composer:
         rows, columns = np.nonzero(one.share[:, own[0]] * other.share[:, own[1]])
         return ((first, (rows, own[0][columns])), (second, (rows, own[1][columns]))) if len(rows) else ()
 
-    def _matched(self, images: Sequence[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
+    def _matched(
+        self, images: Sequence[np.ndarray], sees: Sequence[bool]
+    ) -> tuple[np.ndarray, list[np.ndarray]]:
         """Each camera's table of tones, and each tile's cells after it."""
         thumbnails = [resize(image, *self._size(camera, CELL)) for camera, image in enumerate(images)]
         small = [cv2.remap(thumbnails[t.camera], t.places, None, cv2.INTER_LINEAR) for t in self._tiles]
         overlaps = [
             (self._tiles[a].camera, self._tiles[b].camera, small[a][in_a], small[b][in_b])
             for (a, in_a), (b, in_b) in self._overlaps
+            if sees[self._tiles[a].camera] and sees[self._tiles[b].camera]
         ]
         gains = np.exp(log_gains(overlaps, len(images)))
         tables = tone_tables(gains, float((gains.mean(axis=1) * [each.max() for each in thumbnails]).max()))
         toned = (cv2.LUT(each, tables[tile.camera]) for each, tile in zip(small, self._tiles, strict=True))
         return tables, [each.astype(np.float32) for each in toned]
 
-    def _corrections(self, small: Sequence[np.ndarray]) -> Sequence[np.ndarray | None]:
+    def _corrections(self, small: Sequence[np.ndarray], sees: Sequence[bool]) -> Sequence[np.ndarray | None]:
         """What takes each tile to a blend across whole overlaps, so that a sharp seam shows no step."""
         if self._blend == "arc":
             return [None] * len(small)
-        pairs = list(zip(self._tiles, small, strict=True))
-        blended = self._summed([each * tile.share[..., None] for tile, each in pairs])
-        fixes = (evened(blended[:, t.cells] - each, (t.share > 0).astype(np.float32)) for t, each in pairs)
+        shares = self._normalised([tile.share * sees[tile.camera] for tile in self._tiles])
+        blended = self._summed([each * share[..., None] for each, share in zip(small, shares, strict=True)])
+        fixes = (
+            evened(blended[:, tile.cells] - each, (share > 0).astype(np.float32))
+            for tile, each, share in zip(self._tiles, small, shares, strict=True)
+        )
         return [cv2.convertScaleAbs(np.maximum(fix + _UNCHANGED, 0)) for fix in fixes]
 
     def _strokes_of(self, tile: _Tile, weight: np.ndarray, covered: np.ndarray) -> list[_Stroke]:

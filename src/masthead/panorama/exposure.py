@@ -7,12 +7,12 @@ import numpy as np
 
 _DARK, _CLIPPED = 8, 250  # levels at which a pixel says nothing of exposure
 _KNEE = 200
-_PULL = 0.5  # towards no change, in cells' worth
+_PULL = 0.05  # towards no change, in cells' worth
 _SPREAD = 9  # cells, over which a remaining difference is evened out
 
 
 def log_gains(overlaps: Sequence[tuple[int, int, np.ndarray, np.ndarray]], count: int) -> np.ndarray:
-    """(cameras, 3) with a mean of 0. An overlap is two cameras, and the (N, 3) colours that each sees."""
+    """(cameras, 3) with a median of 0. An overlap is two cameras, and the (N, 3) colours that each sees."""
     normal, wanted = _PULL * np.eye(count), np.zeros((count, 3))
     for first, second, one, other in overlaps:
         telling = (np.maximum(one, other).max(axis=1) < _CLIPPED) & (
@@ -22,7 +22,8 @@ def log_gains(overlaps: Sequence[tuple[int, int, np.ndarray, np.ndarray]], count
             ratio = np.log((other[telling].mean(axis=0) + 1) / (one[telling].mean(axis=0) + 1))
             normal[np.ix_([first, second], [first, second])] += weight * np.array([[1, -1], [-1, 1]])
             wanted[[first, second]] += weight * np.array([ratio, -ratio])
-    return np.linalg.solve(normal, wanted)
+    gains = np.linalg.solve(normal, wanted)
+    return gains - np.median(gains, axis=0)
 
 
 def tone_tables(gains: np.ndarray, brightest: float) -> np.ndarray:

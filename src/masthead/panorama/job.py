@@ -1,5 +1,6 @@
 """Stitching files: pictures, videos or a rig file in, and a panorama out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -14,7 +15,7 @@ from masthead.media.sources import OnError, expected_frames, find_sources, read_
 from masthead.overlap import map_ahead, usable_cores
 from masthead.panorama.stitcher import FittedRig, Method, Stitcher, fit_rig, layout
 from masthead.rig.file import MAX_CAMERAS, Rig, is_rig_file, read_rig
-from masthead.rig.moments import files_of, read_moments
+from masthead.rig.moments import files_of, read_moments, watched_moments
 from masthead.scene import Frame
 
 _APART = 1.0  # seconds between the moments of a video that a fit may use
@@ -35,6 +36,7 @@ class StitchJob:
         replace: bool = False,
     ) -> None:
         self._out, self._method, self._rig_out = out, method, rig_out
+        self._on_error = on_error
         rig = _given_rig(paths, hfov_deg)
         outputs = [out, rig_out] if rig_out else [out]
         files = files_of(rig) if rig else _readable(paths, outputs, on_error)
@@ -69,7 +71,9 @@ class StitchJob:
 
     def write(self) -> Iterator[Frame]:
         """Yields each frame that is done."""
-        if self._rig_out:
+        if self._rig_out and self.fitted.failures:  # it would look whole, and its bow might be another camera
+            self._on_error(InputError(f"{self._rig_out} was not written, since a camera has no place in it"))
+        elif self._rig_out:
             self.fitted.rig.save(self._rig_out)
         stitcher = Stitcher(self.fitted.rig, self._method)
 
@@ -78,14 +82,13 @@ class StitchJob:
                 stitcher([frame.image for frame in frames]), str(self._out), frames[0].index, frames[0].time
             )
 
-        if self._first[0].time is None:
-            write_picture(self._out, (still := panorama(self._first)).image)
-            yield still
+        moments = watched_moments(self.fitted.rig, self._on_error)
+        first = panorama(next(moments))
+        if first.time is None:
+            write_picture(self._out, first.image)
+            yield first
         else:
-            moments = read_moments(self._files)
-            yield from write_video(
-                self._out, chain([panorama(next(moments))], map_ahead(panorama, moments, usable_cores()))
-            )
+            yield from write_video(self._out, chain([first], map_ahead(panorama, moments, usable_cores())))
 
     def _moments_apart(self) -> Iterator[list[Any]]:
         yield [frame.image for frame in self._first]
@@ -113,6 +116,8 @@ def _readable(paths: Sequence[Path], outputs: Sequence[Path], on_error: OnError)
     sources = [source for source in find_sources(paths, on_error) if file_key(source.path) not in earlier]
     if (count := sum(source.is_expected for source in sources)) > MAX_CAMERAS:
         raise InputError(f"stitching takes up to {MAX_CAMERAS} pictures or videos, not {count}")
+    if len(paths) == 1:  # in a folder, `cam 2` comes before `cam 10`
+        sources.sort(key=lambda source: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(source.name)))
     files = []
     for source in sources:
         with source.reporting(on_error):

@@ -10,51 +10,66 @@ import numpy as np
 from masthead.geometry.camera import View, rig_from_camera
 from masthead.imaging.horizon import find_horizon
 
-_MOUNTING = math.radians(2)  # by which a camera is usually rolled
-_LOOKING = math.radians(15)  # and pitched
+_MOUNTING = math.radians(1)  # by which a camera is usually rolled
+_LOOKING = math.radians(10)  # by which all of them are usually pitched
 _SIGHTING = math.radians(0.08)  # the error of a point on the horizon
-_MOST_TILT = math.radians(6)  # between the horizon and the rig's own level, past which it is some other edge
+_DOUBTS = 3  # standard deviations from the rig's own level, past which a line is some other edge
+_MAJORITY = 0.6  # of what the cameras took for the horizon: a straight shore is a tilted circle, seen by few
 _LEAST_ARC = math.radians(30)
 _LEAST_POINTS, _MOST_POINTS = 5, 100
 
 
 def level(views: Sequence[View], images: Sequence[np.ndarray]) -> tuple[list[View], bool]:
     """The views with the first at yaw 0, and whether the horizon levelled them."""
-    across, ahead = (np.array([view.rotation[:, axis] for view in views]) for axis in (0, 2))
-    upright = np.vstack([across / _MOUNTING, ahead / _LOOKING])  # directions that should be level
-    down = _normal_to(upright)
-    # Cameras that agree well on their own level are not overruled by a straight shore, which tilts too.
-    scatter = math.sqrt((((across @ down) ** 2).sum() + (_MOUNTING / 2) ** 2) / max(1, len(views) - 1))
-    most_tilt = min(4 * scatter, _MOST_TILT)
-    seen = [_horizon_rays(view, image, down, most_tilt) for view, image in zip(views, images, strict=True)]
-    points = _on_one_circle(np.vstack(seen), down, most_tilt)
+    upright = _upright(views)
+    down, doubt = _down_of(upright)
+    seen = [_horizon_rays(view, image, down, doubt) for view, image in zip(views, images, strict=True)]
+    points = _on_one_circle(seen, upright)
     if len(points):
-        down = _normal_to(np.vstack([upright, points / _SIGHTING]))
+        down, _ = _down_of(np.vstack([upright, points / _SIGHTING]))
     down *= np.sign(sum(view.rotation[:, 1] @ down for view in views)) or 1
     x, y, z = views[0].rotation.T @ down
     turn = rig_from_camera(0, math.atan2(-z, math.hypot(x, y)), math.atan2(x, y)) @ views[0].rotation.T
     return [replace(view, rotation=turn @ view.rotation) for view in views], bool(len(points))
 
 
-def _horizon_rays(view: View, image: np.ndarray, down: np.ndarray, most_tilt: float) -> np.ndarray:
-    horizon = find_horizon(image, lambda pixels: abs(view.rays(pixels) @ down) < most_tilt)
+def _upright(views: Sequence[View]) -> np.ndarray:
+    """Directions that should be level, each over its error, which a rig shares and cannot average out."""
+    across, ahead = (np.array([view.rotation[:, axis] for view in views]) for axis in (0, 2))
+    down, _ = _down_of(np.vstack([across / _MOUNTING, ahead / _LOOKING]))
+    scatter = math.sqrt(((across @ down) ** 2).mean() + _MOUNTING**2)
+    return np.vstack([across / scatter, ahead / _LOOKING]) / math.sqrt(len(views))
+
+
+def _down_of(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The direction square to them, and its two axes of doubt (3, 2), each one standard deviation long."""
+    sureness, axes = np.linalg.eigh(levels.T @ levels)
+    return axes[:, 0], axes[:, 1:] / np.sqrt(sureness[1:])
+
+
+def _horizon_rays(view: View, image: np.ndarray, down: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+    def may_lie(pixels: np.ndarray) -> np.ndarray:
+        rays = view.rays(pixels)
+        return abs(rays @ down) < _DOUBTS * np.linalg.norm(rays @ doubt, axis=-1)
+
+    horizon = find_horizon(image, may_lie)
     return view.rays(horizon.points) if horizon else np.zeros((0, 3))
 
 
-def _normal_to(directions: np.ndarray) -> np.ndarray:
-    return np.linalg.eigh(directions.T @ directions)[1][:, 0]
-
-
-def _on_one_circle(rays: np.ndarray, down: np.ndarray, most_tilt: float) -> np.ndarray:
-    """The most rays that share a great circle near the level. A shore in one picture fits no other's."""
+def _on_one_circle(seen: Sequence[np.ndarray], upright: np.ndarray) -> np.ndarray:
+    """The most rays that share a great circle near the level, if two cameras see it."""
+    rays, owners = np.vstack(seen), np.repeat(range(len(seen)), [len(each) for each in seen])
     if len(rays) < _LEAST_POINTS:
         return rays[:0]
     few = rays[:: -(-len(rays) // _MOST_POINTS)]
     normals = np.cross(*few[np.array(list(combinations(range(len(few)), 2))).T])
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
     near = abs(normals @ rays.T) < 2 * _SIGHTING
-    tilts = np.arccos(abs(normals @ down).clip(max=1))
-    counts = near.sum(axis=1) * (1 - (tilts / most_tilt) ** 2)
-    best = rays[near[counts.argmax()]]
-    is_enough = counts.max() >= _LEAST_POINTS and (best @ best.T).min() < math.cos(_LEAST_ARC)
-    return best if is_enough else rays[:0]
+    counts = near.sum(axis=1) * (1 - ((normals @ upright.T) ** 2).sum(axis=1) / _DOUBTS**2)
+    best = near[counts.argmax()]
+    is_enough = (
+        counts.max() >= _LEAST_POINTS
+        and best.mean() > _MAJORITY
+        and (np.bincount(owners[best]) >= 3).sum() >= 2
+    )
+    return rays[best & (is_enough and (rays[best] @ rays[best].T).min() < math.cos(_LEAST_ARC))]

@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import tomli_w
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from masthead.errors import InputError
 from masthead.files import written_aside
@@ -39,6 +47,12 @@ class Intrinsics(_Table):
     cx: Coordinate
     cy: Coordinate
 
+    @model_validator(mode="after")
+    def _is_in_pixels(self) -> Self:
+        if math.degrees(2 * math.atan(self.width / 2 / min(self.fx, self.fy))) > MAX_HFOV_DEG:
+            raise ValueError(f"fx and fy give a view wider than {MAX_HFOV_DEG} degrees; they are in pixels")
+        return self
+
 
 class Camera(_Table):
     name: Text
@@ -59,6 +73,19 @@ class Camera(_Table):
         if self.distortion and not self.intrinsics:
             raise ValueError("distortion needs intrinsics in place of hfov_deg")
         return self
+
+    @field_validator("mask", mode="wrap")
+    @classmethod
+    def _is_polygons(
+        cls, mask: object, parse: Callable[[object], tuple[Polygon, ...]]
+    ) -> tuple[Polygon, ...]:
+        try:
+            polygons = parse(mask)
+        except ValidationError:
+            raise ValueError("give a list of polygons, such as [[[0, 0], [100, 0], [0, 50]]]") from None
+        if any(max(map(max, polygon)) <= 1 for polygon in polygons):
+            raise ValueError("its points are in pixels, and not in shares of the picture")
+        return polygons
 
     @classmethod
     def of(cls, view: View, name: str, source: str | None) -> Self:
@@ -120,10 +147,12 @@ class Rig(_Table):
         return table
 
     @model_validator(mode="after")
-    def _names_differ(self) -> Self:
+    def _cameras_differ(self) -> Self:
         name, count = Counter(camera.name for camera in self.cameras).most_common(1)[0]
         if count > 1:
             raise ValueError(f"{count} cameras are called {name!r}")
+        if len(self.cameras) > 2 and not any("yaw_deg" in camera.model_fields_set for camera in self.cameras):
+            raise ValueError("no camera has a yaw_deg, so all would look ahead; `masthead stitch` finds them")
         return self
 
     def _with_files(self, moved: Callable[[str], str]) -> Self:

@@ -1,14 +1,17 @@
 """The frames of several recordings, in step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from masthead.errors import InputError
-from masthead.media.sources import read_frames
+from masthead.imaging.contrast import is_blank
+from masthead.media.sources import OnError, read_frames
 from masthead.rig.file import Rig
 from masthead.scene import Frame
 
-_SLACK = 1.0  # seconds by which recordings may differ in length
+_SLACK = 0.5  # seconds by which recordings may differ in length
 
 
 def files_of(rig: Rig) -> list[Path]:
@@ -16,6 +19,22 @@ def files_of(rig: Rig) -> list[Path]:
         if not camera.source or camera.is_live:  # a stream's address may hold a password
             raise InputError(f"camera {camera.name}: its source must be a picture or a video file")
     return [Path(str(camera.source)) for camera in rig.cameras]
+
+
+def blind_cameras(rig: Rig, images: Iterable[np.ndarray]) -> tuple[str, ...]:
+    return tuple(camera.name for camera, image in zip(rig.cameras, images, strict=True) if is_blank(image))
+
+
+def watched_moments(rig: Rig, on_error: OnError) -> Iterator[list[Frame]]:
+    """The rig's recordings. A camera goes to `on_error` the first time that it is blind."""
+    reported = set()
+    for frames in read_moments(files_of(rig)):
+        for name in blind_cameras(rig, (frame.image for frame in frames)):
+            if name not in reported:
+                reported.add(name)
+                since = "" if frames[0].time is None else f" at {frames[0].time:.1f} s"
+                on_error(InputError(f"camera {name} is blind{since}: its picture is blank"))
+        yield frames
 
 
 def read_moments(paths: Sequence[Path]) -> Iterator[list[Frame]]:

@@ -23,6 +23,7 @@ class Detections:
     kinds: np.ndarray | None = None  # (N,) objects: a vessel's type, or None
     cameras: np.ndarray | None = None  # (N,) objects: of a rig, the name of the one that sees it best
     bearings: np.ndarray | None = None  # (N,) radians clockwise from a rig's bow
+    blind: tuple[str, ...] | None = None  # the names of a rig's cameras that show nothing
 
     def __post_init__(self) -> None:
         if self.boxes.shape[1:] != (4,) or any(len(rows) != len(self) for rows in self._columns().values()):

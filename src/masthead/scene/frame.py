@@ -27,4 +27,5 @@ class Frame:
 
     def record(self, found: Detections) -> dict[str, Any]:
         """The JSON object of `masthead detect`."""
-        return self.header() | {"detections": found.records()}
+        health = {} if found.blind is None else {"blind": list(found.blind)}
+        return self.header() | health | {"detections": found.records()}
