@@ -42,10 +42,18 @@ def mostly_real(corpus: Dataset) -> Dataset:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, default=Path("runs/aerial"))
-    parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--minutes", type=float, default=40)
     options = parser.parse_args()
-    corpus, model = gather(), "lookout"  # of which little but the first filters is of use from above
-    for name, data, share, rate in [("run", corpus, 0.9, 5e-3), ("finish", mostly_real(corpus), 0.1, 2.5e-3)]:
+    corpus, model = gather(), None
+    radar = replace(
+        corpus, pictures=tuple(picture for picture in corpus.pictures if picture.source == "ssdd")
+    )
+    stages = [
+        ("radar", radar, 0.54, 5e-3),
+        ("run", corpus, 0.35, 4e-3),
+        ("finish", mostly_real(corpus), 0.11, 2e-3),
+    ]
+    for name, data, share, rate in stages:
         model = masthead.train(
             data,
             options.work / name,

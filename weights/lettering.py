@@ -22,7 +22,7 @@ from masthead.datasets.coco_writer import write_coco
 from masthead.detection.models import load_model
 from masthead.geometry import boxes as box_ops
 from masthead.geometry import rotated as rotated_ops
-from masthead.hull.lines import Line, cut, find_lines, spot_lines
+from masthead.hull.lines import Line, box_of, cut, find_lines, spot_lines
 from masthead.hull.paddle import Paddle
 from masthead.hull.spelling import Rules, Speller
 from masthead.media.pictures import write_picture
@@ -133,54 +133,75 @@ def fonts(language: str) -> list[ImageFont.FreeTypeFont]:
     return [ImageFont.truetype(file, 64) for file in files]
 
 
-def random_lettering(rng: np.random.Generator, is_chinese: bool) -> np.ndarray:
+def random_word(rng: np.random.Generator, least: int, most: int) -> str:
+    return "".join(rng.choice(list(LETTERS + "AEIO"), rng.integers(least, most + 1)))
+
+
+def random_name(rng: np.random.Generator, is_chinese: bool) -> str:
     if is_chinese:
-        text = "".join(rng.choice(HAN, rng.integers(2, 5))) + str(
-            rng.integers(1, 10 ** rng.integers(1, 6))
-        ) * (rng.random() < 0.7)
-    elif rng.random() < 0.7:
-        text = random_number(rng)[: rng.choice([1, 6, 6, 6, 6, 6, 6, 6, 6, 6])]
-    else:
-        text = " ".join(
-            "".join(rng.choice(list(LETTERS + "AEIO"), rng.integers(3, 9))) for _ in range(rng.integers(1, 3))
-        )
-    choice = fonts("zh-cn" if is_chinese else "en")
-    font, bolder = choice[rng.integers(len(choice))], int(rng.choice([0, 0, 1, 2]))
-    gap = 64 * (rng.uniform(0, 0.2) if rng.random() < 0.8 else rng.uniform(0.2, 1.6 if is_chinese else 0.6))
-    sheet, x = Image.new("L", (int((70 + gap) * len(text)) + 40, 110)), 20.0
+        number = str(rng.integers(1, 10 ** rng.integers(1, 6))) if rng.random() < 0.7 else ""
+        return "".join(rng.choice(HAN, rng.integers(2, 5))) + number
+    if rng.random() < 0.7:
+        return random_number(rng)[: 1 if rng.random() < 0.1 else None]
+    return " ".join(random_word(rng, 3, 8) for _ in range(rng.integers(1, 3)))
+
+
+def random_lettering(rng: np.random.Generator, is_chinese: bool) -> tuple[np.ndarray, np.ndarray]:
+    """A name, and on a sheet of the same size any pinyin beneath its characters."""
+    text, (font, small) = (
+        random_name(rng, is_chinese),
+        (rng.choice(fonts(each)) for each in ("zh-cn" if is_chinese else "en", "en")),
+    )
+    bolder, has_pinyin = int(rng.choice([0, 0, 1, 2])), is_chinese and rng.random() < 0.6
+    gap = 64 * (
+        rng.uniform(0.2, 2 if is_chinese else 0.6)
+        if rng.random() < 0.2 + 0.3 * is_chinese
+        else rng.uniform(0, 0.2)
+    )
+    name, pinyin = (Image.new("L", (int((70 + gap) * len(text)) + 60, 150)) for _ in range(2))
+    x, small = 30.0, small.font_variant(size=rng.uniform(24, 28 + gap / 8))
     for letter in text:
-        ImageDraw.Draw(sheet).text((x, 15), letter, 255, font, stroke_width=bolder)
+        ImageDraw.Draw(name).text((x, 15), letter, 255, font, stroke_width=bolder)
+        if has_pinyin and not letter.isdigit():
+            ImageDraw.Draw(pinyin).text(
+                (x + 32, 98), random_word(rng, 2, 4), 255, small, anchor="mt", stroke_width=1
+            )
         x += font.getlength(letter) + bolder + gap * (0.1 if is_chinese and letter.isdigit() else 1)
-    return np.asarray(sheet)[:, : int(x) + 20]
+    return np.asarray(name), np.asarray(pinyin)
+
+
+def line_of(ink: np.ndarray, affine: np.ndarray) -> Line:
+    """With about the margin that PaddleOCR's finder leaves."""
+    left, top, width, height = cv2.boundingRect(ink)
+    (x, y), tall = affine @ [left + width / 2, top + height / 2, 1], height * affine[1, 1]
+    return Line(x, y, width * affine[0, 0] + 0.5 * tall, 1.45 * tall, affine[1, 0] / affine[0, 0], 1)
 
 
 def with_more_text(
     picture: LabelledPicture, hull: np.ndarray, path: Path, rng: np.random.Generator
 ) -> LabelledPicture:
     image, lines = masthead.read_picture(picture.path).copy(), lines_of(picture)
-    doubted, size = list(picture.crowd), np.array([picture.width, picture.height])
+    size = np.array([picture.width, picture.height])
     for _ in range(rng.integers(3, 8)):
-        is_chinese = rng.random() < (0.7 if picture.source == "river" else 0.12)
-        ink, height = (
-            random_lettering(rng, is_chinese),
-            (11 if is_chinese else 6.5) * rng.uniform(1, 2.5) * rng.choice([1, 1, 1.7, 3]),
-        )
-        centre, slope = (
-            rng.uniform(hull[:2], hull[2:]) * size,
-            float(np.clip(rng.laplace(0, 0.08), -0.5, 0.5)),
-        )
-        affine = placing(ink, centre, height, slope, rng)
-        line = Line(*centre, cv2.boundingRect(ink)[2] * affine[0, 0] + 0.5 * height, 1.45 * height, slope, 1)
-        x1, y1, x2, y2 = line.box.astype(int)
-        is_free = not any(box_ops.intersections(line.box[None], other.box[None]).any() for other in lines)
-        if is_free and min(x1, y1) >= 0 and x2 <= size[0] and y2 <= size[1] and line.width < size[0] / 2:
+        is_chinese = rng.random() < (0.75 if picture.source == "river" else 0.12)
+        name, pinyin = random_lettering(rng, is_chinese)
+        height = (11 if is_chinese else 6.5) * rng.uniform(1, 2.5) * rng.choice([1, 1, 1.7, 3])
+        centre, slope = rng.uniform(hull[:2], hull[2:]) * size, np.clip(rng.laplace(0, 0.1), -0.5, 0.5)
+        affine = placing(name, centre, height, slope, rng)
+        new = [
+            line_of(ink, affine)
+            for ink in (name, pinyin)
+            if ink.any() and cv2.boundingRect(ink)[3] * affine[1, 1] > 5
+        ]
+        x1, y1, x2, y2 = (box := box_of(new)).astype(int)
+        is_free = not any(box_ops.intersections(box[None], other.box[None]).any() for other in lines)
+        if is_free and min(x1, y1) >= 0 and x2 <= size[0] and y2 <= size[1] and x2 - x1 < size[0] / 2:
             under = image[y1:y2, x1:x2]
-            if (clutter := under[..., 1].std()) > 25:  # nobody paints a name across railings
-                under[:] = cv2.addWeighted(
-                    cv2.blur(under, (int(2 * height),) * 2), 1 - 15 / clutter, under, 15 / clutter, 0
-                )
-            paint(image, ink, affine, rng.uniform(0.3, 1), rng)
-            lines, doubted = [*lines, line], [*doubted, False]
+            if (kept := 15 / (under[..., 1].std() + 1)) < 0.6:  # nobody paints a name across railings
+                under[:] = cv2.addWeighted(cv2.blur(under, (int(2 * height),) * 2), 1 - kept, under, kept, 0)
+            paint(image, name | pinyin, affine, rng.uniform(0.3, 1), rng)
+            lines += new
+    doubted = [*picture.crowd, *[False] * (len(lines) - len(picture.crowd))]
     return labelled(path, retouched(image, rng), lines, doubted, f"{picture.source}, painted")
 
 

@@ -14,6 +14,7 @@ from masthead.scene import Detections
 METADATA_KEY = "masthead.close_up"  # under which a model file holds this second graph, in base 64
 BATCH, HEIGHT, WIDTH = 8, 32, 160  # of its input
 _MARGIN = 1.1
+_FAINT = 0.08  # a score below which boxes are too many to look at; those that need a class are dropped
 
 
 def crops_of(image: np.ndarray, ships: np.ndarray) -> np.ndarray:
@@ -30,10 +31,12 @@ def crops_of(image: np.ndarray, ships: np.ndarray) -> np.ndarray:
 
 
 def look_close_up(session: Session, image: np.ndarray, found: Detections) -> Detections:
-    """With classes, and turned about where the bow is at the other end. A doubtful type costs no score."""
-    assert found.rotated is not None
+    """With classes, and turned about where the bow is at the other end. A doubtful class costs no score."""
     if not len(found):
         return found
+    is_faint = found.scores < min(_FAINT, found.scores.max() / 2)
+    found, faint = found[~is_faint], found[is_faint & (len(found.classes) == 1)]
+    assert found.rotated is not None
     crops, ships = crops_of(image, found.rotated), found.rotated.copy()
     batches = np.resize(crops, (-(-len(crops) // BATCH), BATCH, *crops.shape[1:]))
     shares, bows = (
@@ -41,4 +44,4 @@ def look_close_up(session: Session, image: np.ndarray, found: Detections) -> Det
     )
     if found.bows_known:
         ships[bows < 0.5, 4] += np.pi
-    return replace(found, class_ids=shares.argmax(axis=1), rotated=ships)
+    return replace(found, class_ids=shares.argmax(axis=1), rotated=ships) + faint

@@ -14,12 +14,13 @@ _FORMS = [
         r"\p{Han}{2,6}[A-Z]?\d{1,6}[号號]?": 1.0,  # 豫信货16859
         r"\p{Han}[A-Z]{0,2}\d{2,6}[号號]?": 0.7,
         r"\p{Han}{3,6}": 0.85,
-        r"\p{Han}{2}": 0.55,  # as often the port of registry
+        r"\p{Han}{2}": 0.44,  # as often the port of registry
         r"IMO\d{7}": 0.7,
         r"(?![A-Z]*[OI]\d)[A-Z]{1,3}\d{2,6}": 0.98,  # a pennant; an O or I before its digits is one of them
-        r"[A-Z]{1,3}\d{1,6}": 0.6,
+        r"(?![A-Z]*[OI]\d)[A-Z]{1,3}\d": 0.6,
+        r"[A-Z]{1,3}\d{1,6}": 0.5,
         r"[A-Z]{1,3}\d{3,5}[A-Z]{1,2}": 0.7,  # a registration
-        r"\d{3,6}": 0.88,
+        r"\d{3,6}": 0.85,
         r"\d{2}": 0.8,
         r"\d": 0.6,
         r"\d{7,9}": 0.55,
@@ -47,6 +48,9 @@ _OTHER_TEXT = regex.compile(
         | (万州|涪陵|荆州|南通|宁波|舟山|广州|天津|青岛|大连)港? )$
     | 安全|严禁|禁止|注意|防止|小心|危险|烟火|保护|污染|欢迎|公司|集团|船务|通道|摄像|星期|海上保安"""
 )
+_SYLLABLE = regex.compile(
+    r"([ZCS]H|[BPMFDTNLGKHJQXRZCSYW])([IU]?(A[IO]?|ANG?|E[IN]?|ENG|OU?|ONG)|I|U[IN]?|IU|ING?)"
+)
 _CAPTION = regex.compile(
     r"(?i)\d[:\uff1a]\d\d|\d{1,4}[-/.]\d\d?[-/.]\d\d|\d\s*[年月]\s*\d"
     r"|[©@°]|www|\.(com|net|org)|\d ?(kn|km/h)$"
@@ -58,6 +62,7 @@ def form_odds(key: str) -> float:
     return next((odds for form, odds in _FORMS if form.fullmatch(key)), _NOT)
 
 
+@lru_cache(maxsize=4096)
 def is_notice(key: str) -> bool:
     return bool(_OTHER_TEXT.search(key)) or any(_holds(key, notice) for notice in _NOTICES)
 
@@ -71,8 +76,13 @@ def is_chinese(key: str) -> bool:
     return bool(regex.match(r"\p{Han}", key))
 
 
+def is_pinyin(key: str) -> bool:
+    """One syllable, as it stands under a character."""
+    return bool(_SYLLABLE.fullmatch(key))
+
+
 def _holds(key: str, notice: str) -> bool:
-    if notice in key or len(notice) < 9 or len(key) < 6:
+    if len(notice) < 9 or len(key) < 6 or len(set(notice) - set(key)) > 3:
         return notice in key
     blocks = SequenceMatcher(None, key, notice).get_matching_blocks()
     return sum(block.size for block in blocks if block.size > 1) >= 0.75 * len(notice)

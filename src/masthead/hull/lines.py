@@ -21,7 +21,7 @@ _LEAST_SPOTTED = 0.12
 _GROWTH = 1.6  # a core grows by this times its area over its perimeter, as the finder was taught
 _MAX_GAIN = 4.0
 _MAX_LINES = 24  # of one region
-_MAX_LENGTH = 16  # heights
+_MAX_LENGTH = 10  # heights
 _MAX_GAP = 3.0  # heights, between the pieces of a name
 
 
@@ -100,6 +100,14 @@ def box_of(row: Sequence[Line]) -> np.ndarray:
     return np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)]
 
 
+def spanning(row: Sequence[Line]) -> Line:
+    """One line over all the pieces, and the gaps between them."""
+    first, last, (left, _, right, _) = row[0], row[-1], box_of(row)
+    slope, x = (last.y - first.y) / max(last.x - first.x, 1), (left + right) / 2
+    height, score = max(line.height for line in row), max(line.score for line in row)
+    return Line(x, first.y + slope * (x - first.x), right - left, height, slope, score)
+
+
 def rows_of(lines: Sequence[Line], max_gap: float = _MAX_GAP) -> list[list[Line]]:
     """Two or more pieces of about one height that continue each other, from left to right."""
     rows: list[list[Line]] = []
@@ -125,14 +133,12 @@ def _misfit(left: Line, right: Line, max_gap: float) -> float:
     return abs(right.y - left.y - slope * apart) / (0.3 * height + 0.2 * apart)
 
 
-def cut(
-    image: np.ndarray, row: Sequence[Line], ends: float = 0, taller: float = 1, wider: float = 1
-) -> np.ndarray:
-    """The pieces level and side by side, for the recogniser. `ends` adds so many heights at each end."""
+def cut(image: np.ndarray, row: Sequence[Line], taller: float = 1, wider: float = 1) -> np.ndarray:
+    """The pieces level and side by side, for the recogniser."""
     pieces = []
     for number, line in enumerate(row):
-        left = line.x - line.width / 2 - ends * line.height * (number == 0)
-        right = line.x + line.width / 2 + ends * line.height * (number == len(row) - 1)
+        left = line.x - line.width / 2
+        right = line.x + line.width / 2
         if number:
             left = max(left, (left + row[number - 1].x + row[number - 1].width / 2) / 2)
         if number < len(row) - 1:

@@ -9,6 +9,7 @@ import numpy as np
 from masthead.detection.runtimes import RuntimeName, open_session
 
 SIDE_MULTIPLE, LINE_HEIGHT = 32, 48  # of the finder's input, and the recogniser's
+_PADDING = 24  # of grey after a line, as it had in training
 
 
 class Paddle:
@@ -27,7 +28,8 @@ class Paddle:
 
     def letter_odds(self, line: np.ndarray) -> np.ndarray:
         """(steps, letters): the probability of each letter at each step along a line."""
-        return self._recogniser.run(_tensor(line))[0][0]
+        padded = cv2.copyMakeBorder(line, 0, 0, 0, _PADDING, cv2.BORDER_CONSTANT, value=(128, 128, 128))
+        return self._recogniser.run(_tensor(padded))[0][0]
 
 
 def _tensor(image: np.ndarray) -> np.ndarray:

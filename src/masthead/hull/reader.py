@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from masthead.hull.lines import Line, find_lines, spot_lines
 from masthead.hull.one_pass import OnePass
 from masthead.hull.paddle import Paddle
 from masthead.hull.search import Search
+from masthead.hull.sightings import Sightings
 from masthead.hull.spelling import Rules, Speller
 from masthead.hull.votes import Votes
 from masthead.imaging.rgb import checked_rgb
@@ -27,7 +29,7 @@ _CLOSE_UP = 0.5  # of a picture, from which its vessels fill it and may run out 
 _PIXELS = (250_000, 600_000)  # in which text is first looked for on a region, at least and at most
 _FINEST = 0.55  # the scale, between those limits
 _MOST_SCALE = 2.0
-_DOUBTFUL = 0.5
+_DOUBTFUL = 0.68
 _CROP_IS_TEXT = 0.4  # as a finder's score
 
 
@@ -85,10 +87,17 @@ class _Stages:
     def __call__(self, image: np.ndarray) -> list[Reading]:
         height, width = image.shape[:2]
         whole, vessels = np.array([0.0, 0, width, height]), self._vessels(image)
-        is_close_up = not len(vessels) or box_ops.areas(vessels).sum() > _CLOSE_UP * width * height
-        regions = [whole] if is_close_up else list(vessels)
-        readings = [reading for region in regions for reading in self._search(image, region, is_close_up)]
-        return sorted(readings, key=lambda reading: -reading.score) if len(regions) > 1 else readings
+        if not len(vessels) or box_ops.areas(vessels).sum() > _CLOSE_UP * width * height:
+            readings = self._search(image, whole, vessels)
+        elif len(vessels) == 1:
+            readings = self._search(image, vessels[0], vessels)
+        else:
+            readings = [reading for vessel in vessels for reading in self._search(image, vessel, vessels)]
+            readings.sort(key=lambda reading: -reading.score)
+        return [
+            replace(each, box=tuple(box_ops.clip(np.array(each.box), width, height).tolist()))
+            for each in readings
+        ]
 
     def _vessels(self, image: np.ndarray) -> np.ndarray:
         """Their boxes with a margin, and as one where they mostly coincide."""
@@ -103,14 +112,17 @@ class _Stages:
                 kept.append(box)
         return box_ops.clip(np.reshape(kept[:_MOST_VESSELS], (-1, 4)), image.shape[1], image.shape[0])
 
-    def _search(self, image: np.ndarray, region: np.ndarray, is_whole: bool) -> list[Reading]:
-        search = Search(self._paddle, self._speller, self._rules, image, region)
+    def _search(self, image: np.ndarray, region: np.ndarray, vessels: np.ndarray) -> list[Reading]:
         width, height = region[2:] - region[:2]
         pixels = float(np.clip(width * height * _FINEST**2, *_PIXELS))
         scale = min(_MOST_SCALE, math.sqrt(pixels / (width * height)))
         lines = spot_lines(self._finder, image, region, scale)
-        if is_whole and height < 200 and width > height:  # the picture may be one line
+        if height == len(image) < 200 and width > height:  # the picture may be one line
             lines.append(Line(width / 2, height / 2, width, height, 0, _CROP_IS_TEXT))
-        if search.run(lines) < _DOUBTFUL:  # the two finders seldom miss the same text
+        seen = Sightings(self._rules, width, vessels)
+        search = Search(self._paddle, self._speller, image, seen)
+        search.run(lines)
+        is_largest = not len(vessels) or width >= vessels[0, 2] - vessels[0, 0]
+        if is_largest and seen.best_score < _DOUBTFUL:  # the two finders seldom miss the same text
             search.run(find_lines(self._paddle, image, region, 0.75 * scale))
-        return search.readings()
+        return seen.readings()

@@ -13,7 +13,7 @@ from masthead.errors import InputError
 from masthead.text import read_text
 
 _BEAM, _BRANCHES = 12, 10  # texts that are followed, and letters tried at each step
-_LEAST_ODDS = 1e-5
+_LEAST_ODDS = 1e-3  # of a letter, and of a text beside the best; a hundredth of that under rules
 _USUAL = regex.compile(r"[\p{Latin}\p{Han}0-9]+")
 _DISBELIEF = 0.003  # how far a text that the rules forbid still counts against those that they allow
 _PATTERN_SECONDS = 0.2  # for one match
@@ -95,6 +95,8 @@ class Speller:
 
     def __init__(self, letters: Sequence[str], rules: Rules) -> None:
         self._letters, self._rules = letters, rules
+        self._is_ruled = bool(rules.name_the_vessel or rules.alphabet)
+        self._least = _LEAST_ODDS / 100 if self._is_ruled else _LEAST_ODDS
         keys = [key_of(letter) for letter in letters]
         self._is_blank = np.array([not key for key in keys], np.float32)
         self._keys = [key if _USUAL.fullmatch(key) or rules.alphabet or rules.known else "" for key in keys]
@@ -110,14 +112,14 @@ class Speller:
         is_in_capitals = written.replace("l", "").isupper() and sum(map(str.isupper, written)) > 2
         steps = [self._letters_of(step, is_in_capitals) for step in odds]
         blanks = (odds @ self._is_blank).tolist()
-        allowed = _search(steps, blanks, self._rules)
-        if self._rules.name_the_vessel or self._rules.alphabet:
+        allowed = _search(steps, blanks, self._rules, self._least)
+        if self._is_ruled:
             total = sum(allowed.values())
             return {key: odds / (total + _DISBELIEF * max(0, 1 - total)) for key, odds in allowed.items()}
         return allowed
 
     def _letters_of(self, step: np.ndarray, is_in_capitals: bool) -> list[tuple[str, float]]:
-        likely, merged = np.flatnonzero(step > _LEAST_ODDS), defaultdict[str, float](float)
+        likely, merged = np.flatnonzero(step > self._least), defaultdict[str, float](float)
         for letter in likely[np.argsort(-step[likely])[: 4 * _BRANCHES]]:
             key = "I" if is_in_capitals and self._letters[letter] == "l" else self._keys[letter]
             if key and (not self._rules.alphabet or self._rules.alphabet.issuperset(key)):
@@ -125,7 +127,9 @@ class Speller:
         return list(merged.items())[:_BRANCHES]
 
 
-def _search(steps: list[list[tuple[str, float]]], blanks: list[float], rules: Rules) -> dict[str, float]:
+def _search(
+    steps: list[list[tuple[str, float]]], blanks: list[float], rules: Rules, least: float
+) -> dict[str, float]:
     beam = {
         "": [1.0, 0.0]
     }  # for each text, the odds of its paths that end in a blank, and in its last letter
@@ -140,4 +144,6 @@ def _search(steps: list[list[tuple[str, float]]], blanks: list[float], rules: Ru
         ranked = sorted(grown, key=lambda text: -sum(grown[text]))
         kept = (text for text in ranked if text in beam or rules.allow(text, partly=True))
         beam = {text: grown[text] for text in islice(kept, _BEAM)}
+        floor = least**2 if rules.name_the_vessel else least * max(map(sum, beam.values()))
+        beam = {text: odds for text, odds in beam.items() if sum(odds) >= floor}
     return {text: sum(odds) for text, odds in beam.items() if text and sum(odds) and rules.allow(text)}

@@ -41,7 +41,7 @@ def placing(
 ) -> np.ndarray:
     """The 2x3 map that lays lettering on a hull seen at a slant."""
     left, top, width, tall = cv2.boundingRect(ink)
-    squeeze, lean = rng.uniform(0.6, 1.15), rng.normal(0, 0.1)
+    squeeze, lean = rng.uniform(0.6 if rng.random() < 0.8 else 0.3, 1.15), rng.normal(0, 0.1)
     linear = height / tall * np.array([[squeeze, lean], [slope * squeeze, 1]])
     return np.column_stack([linear, centre - linear @ [left + width / 2, top + tall / 2]])
 
