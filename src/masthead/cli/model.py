@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 app = typer.Typer(
     no_args_is_help=True, help="Describe, export, compress or explain a model.", rich_markup_mode=None
 )
+_TELLING = 20
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A model.onnx, or `lookout` or `aerial`.")]
 OutFile = Annotated[Path, typer.Option(help="The .onnx file to write. It must not exist.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -100,7 +101,10 @@ def compress(
         max_loss=max_loss,
         report=say_progress,
     )
-    if 100 * before.ap50 <= max_loss:
+    say(f"Judged by {', '.join(f'{count} {name}' for name, count in before.objects.items())}")
+    if min(before.objects.values()) < _TELLING:
+        say(f"A class with under {_TELLING} objects could lose much and not show it; give more with --val")
+    if 100 * before.ap50 <= min(max_loss, 5):
         say("The model finds almost nothing in these pictures, so they cannot show what it lost")
     summaries = {"before": before, "after": after}
     if as_json:

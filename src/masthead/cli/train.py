@@ -24,7 +24,7 @@ def train(
     recipe: Annotated[
         str | None,
         typer.Option(
-            help="lookout, aerial, hull-yolo, se-yolo, ds-yolo, ultraws or rotated-ssd."
+            help="lookout, aerial, hull-yolo, se-yolo, ds-yolo, ultraws, rotated-ssd or lettering."
             " By default lookout, or aerial for rotated boxes."
         ),
     ] = None,

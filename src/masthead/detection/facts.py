@@ -20,6 +20,8 @@ def outline(facts: dict[str, Any]) -> dict[str, str]:
     """The facts that a person asks for first, as text. What is not known is left out."""
     settings, made = facts["settings"], facts["provenance"]
     ideas = {idea.replace("_", "-"): settings[idea] for idea in settings.get("ideas", ())}
+    if "close-up" in ideas:  # one class without bows has no use for it
+        ideas["close-up"] = facts["close_up"]
     bows = "with bows" if facts["bows_known"] else "bow and stern alike"
     lines = {
         "classes": ", ".join(facts["classes"]),
@@ -35,6 +37,11 @@ def outline(facts: dict[str, Any]) -> dict[str, str]:
         "multiply-adds at 640x384": facts["operations"] and f"{facts['operations']:,}",
         "bytes": f"{facts['file_bytes']:,}",
         **{key: made.get(key) for key in ("data", "pictures", "minutes", "credits")},
-        **{name: score is not None and f"{score:.3g}" for name, score in facts["scores"].items()},
+        **{name: _as_text(name, score) for name, score in facts["scores"].items() if score is not None},
     }
     return {name: str(text) for name, text in lines.items() if text}
+
+
+def _as_text(name: str, score: float) -> str:
+    """`train` and `compress` store shares, and the built-in models' other APs are in percent already."""
+    return f"{100 * score if name in ('ap50', 'ap') else score:.3g}"

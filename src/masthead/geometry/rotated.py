@@ -63,7 +63,7 @@ def shortened_to(rotated: np.ndarray, width: float, height: float) -> np.ndarray
 
 def headings_deg(rotated: np.ndarray, bows_known: bool) -> np.ndarray:
     """(N,) clockwise from up: below 360, or below 180 where either end may be the bow."""
-    return (np.degrees(rotated[:, 4], dtype=float) + 90).round(2) % (360 if bows_known else 180)
+    return ((np.degrees(rotated[:, 4], dtype=float) + 90).round(2) % (360 if bows_known else 180)).round(2)
 
 
 def centres(rotated: np.ndarray) -> np.ndarray:

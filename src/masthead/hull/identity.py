@@ -48,6 +48,13 @@ _OTHER_TEXT = regex.compile(
         | (万州|涪陵|荆州|南通|宁波|舟山|广州|天津|青岛|大连)港? )$
     | 安全|严禁|禁止|注意|防止|小心|危险|烟火|保护|污染|欢迎|公司|集团|船务|通道|摄像|星期|海上保安"""
 )
+# What Chinese ships are mostly named with: provinces, waters, trades and good wishes.
+FAVOURED = frozenset(
+    "京津冀晋蒙辽吉黑沪苏浙皖闽赣鲁豫鄂湘粤桂琼渝川蜀贵黔滇云陕甘青宁台"
+    "江河海湖洋港航运货渔油拖驳集客轮船舟号政巡警工挖化散联通达帆渡峡洲州山川源泉波涛润泽泓瀚浩鸿洪滨汉淮"
+    "东西南北中华国长大新天地星月日阳明光辉耀红金银铁龙凤鹏骏马牛虎鹰飞翔腾远宇神圣"
+    "安平顺和泰康宏兴盛昌隆发富祥瑞福吉利恒永丰鑫裕荣茂益德信诚义仁正佳嘉美万众民世振胜凯威豪锦创成宜庆重武春林城一二三五"
+)
 _SYLLABLE = regex.compile(
     r"([ZCS]H|[BPMFDTNLGKHJQXRZCSYW])([IU]?(A[IO]?|ANG?|E[IN]?|ENG|OU?|ONG)|I|U[IN]?|IU|ING?)"
 )
@@ -67,11 +74,17 @@ def is_notice(key: str) -> bool:
     return bool(_OTHER_TEXT.search(key)) or any(_holds(key, notice) for notice in _NOTICES)
 
 
+def is_whole_name(key: str) -> bool:
+    """Of a form that a further digit is unlikely to belong to."""
+    return form_odds(key) > 0.9 and key[-3:].isdigit()
+
+
 def is_caption(written: str) -> bool:
     """A time, a date, a position or a credit, all told by punctuation that a key has lost."""
     return bool(_CAPTION.search(written))
 
 
+@lru_cache(maxsize=4096)
 def is_chinese(key: str) -> bool:
     return bool(regex.match(r"\p{Han}", key))
 

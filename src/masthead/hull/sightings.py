@@ -111,8 +111,14 @@ class Sightings(list[Sighting]):
             not len(self._vessels) or box_ops.share_inside(sighting.box[None], self._vessels).max() > 0.3
         )
         odds = 1 if is_aboard else _OFF_VESSEL
-        if any(key in each.key and self._form(each.key) > self._form(key) for each in others):
-            return 0.4 * odds  # a part of a fuller name
+        if any(self._is_part(key, each.key) for each in others):
+            return 0.4 * odds
+        if len(sighting.row) > 1 and any(
+            key[:-1] == each.key and identity.is_whole_name(each.key) for each in others
+        ):
+            return 0.6 * odds  # a whole name, and some mark after it
+        if " " in sighting.written[0] and sighting.written[0].istitle() and len(key) > 8:
+            odds *= 0.6  # as often the photographer's
         if key.isascii() and self._is_chinese_ship():
             return odds * (0.9 if key[0].isalpha() and key[2:].isdigit() else 0.45)  # else pinyin
         if len(key) <= 2 and key.isdigit():  # draught marks are small, and stand above one another
@@ -121,11 +127,13 @@ class Sightings(list[Sighting]):
             return odds * min(1, sighting.height / self._width / (0.03 if len(key) == 2 else 0.06)) ** 2
         return odds
 
+    def _is_part(self, key: str, fuller: str) -> bool:
+        lacks_its_start = identity.is_chinese(fuller) and fuller[1:].endswith(key)
+        return lacks_its_start or (key in fuller and self._form(fuller) > self._form(key))
+
     def _is_chinese_ship(self) -> bool:
         sure = [each.key for each in self if each.presence * each.legibility**2 * len(each.key) > 0.7]
-        return (
-            any(map(identity.is_chinese, sure)) or len({key for key in sure if identity.is_pinyin(key)}) > 1
-        )
+        return sum(len(key) if identity.is_chinese(key) else identity.is_pinyin(key) for key in set(sure)) > 1
 
     def _rank(self, sighting: Sighting) -> float:
         """A name that is read twice, or stands larger, or holds more, goes before its equal."""

@@ -10,11 +10,13 @@ import numpy as np
 import regex
 
 from masthead.errors import InputError
+from masthead.hull.identity import FAVOURED, is_chinese
 from masthead.text import read_text
 
 _BEAM, _BRANCHES = 12, 10  # texts that are followed, and letters tried at each step
 _LEAST_ODDS = 1e-3  # of a letter, and of a text beside the best; a hundredth of that under rules
 _USUAL = regex.compile(r"[\p{Latin}\p{Han}0-9]+")
+_RARE = 0.15  # the odds of a Chinese character in a name, beside a favoured one
 _DISBELIEF = 0.003  # how far a text that the rules forbid still counts against those that they allow
 _PATTERN_SECONDS = 0.2  # for one match
 
@@ -124,7 +126,13 @@ class Speller:
             key = "I" if is_in_capitals and self._letters[letter] == "l" else self._keys[letter]
             if key and (not self._rules.alphabet or self._rules.alphabet.issuperset(key)):
                 merged[key] += float(step[letter])
-        return list(merged.items())[:_BRANCHES]
+        chinese = {
+            key: odds * (1 if key in FAVOURED else _RARE) for key, odds in merged.items() if is_chinese(key)
+        }
+        if len(chinese) > 1:  # the odds move between characters, and not to the blank
+            gain = sum(merged[key] for key in chinese) / sum(chinese.values())
+            merged.update({key: gain * odds for key, odds in chinese.items()})
+        return sorted(merged.items(), key=lambda pair: -pair[1])[:_BRANCHES]
 
 
 def _search(

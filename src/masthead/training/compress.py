@@ -37,6 +37,7 @@ class Summary:
     ap50: float
     backbone: Cost
     file_bytes: int
+    objects: dict[str, int]  # of each of its classes, by which it was judged
 
 
 def compress(
@@ -60,11 +61,11 @@ def compress(
         raise InputError(f"the loss to allow must be 0 or more points, not {max_loss}")
     if validation is None:
         dataset, validation = _hold_out(dataset) if tucker else (dataset, dataset)
+    recipe = replace(original.recipe, tucker_ranks=_ranks(original, tucker)) if tucker else None
     before = _summary(original, original.path, validation)
 
     result, steps = original, []
     if tucker:
-        recipe = replace(original.recipe, tucker_ranks=_ranks(original, tucker))
         _refuse_other_classes(original.card, dataset)
         run = out.with_name(f"{out.stem}-fine-tuning")
         trained = train(
@@ -92,10 +93,13 @@ def compress(
 
 
 def _summary(model: Start, file: Path, validation: Dataset) -> Summary:
-    ap50 = evaluate(validation, Detector(file)).overall.ap50
-    if ap50 is None:
+    evaluation = evaluate(validation, Detector(file))
+    if (ap50 := evaluation.overall.ap50) is None:
         raise InputError(f"{validation.name}: it holds no boxes by which to judge the result")
-    return Summary(ap50, cost_of(model.network(), "backbone"), file.stat().st_size)
+    objects = dict.fromkeys(model.card.classes, 0) | {
+        name: s.objects for name, s in evaluation.classes.items()
+    }
+    return Summary(ap50, cost_of(model.network(), "backbone"), file.stat().st_size, objects)
 
 
 def _ranks(model: Start, tucker: Tucker) -> Ranks:
@@ -130,6 +134,15 @@ def _hold_out(dataset: Dataset) -> tuple[Dataset, Dataset]:
     """Pictures to fine-tune on and pictures to judge by, with each group on one side."""
     keys = [picture.group or str(picture.path) for picture in dataset.pictures]
     held = set(list(dict.fromkeys(keys))[1::_HELD_OUT])
+    for class_id in range(len(dataset.classes)):  # a class that is not judged could be lost unseen
+        own = list(
+            dict.fromkeys(k for k, p in zip(keys, dataset.pictures, strict=True) if class_id in p.class_ids)
+        )
+        if (
+            len(spare := [key for key in own if key not in held]) == len(own) > 1
+            and len(held) < len(set(keys)) // 2
+        ):
+            held.add(spare[-1])
     if not held:
         raise InputError(f"{dataset.name}: too few pictures to judge the result by; give --val")
     sides = [
