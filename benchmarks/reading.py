@@ -12,7 +12,7 @@ from common import DATA, KINDS, WORK, report
 
 import masthead
 from masthead.hull.reader import Reader
-from masthead.hull.spelling import key_of
+from masthead.hull.rules import key_of
 from masthead.simulation import hull_numbers as painted
 
 HEIGHTS, PER_HEIGHT = (32, 24, 16, 12, 10, 8, 6), 40  # of painted characters in pixels, and pictures of each

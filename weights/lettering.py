@@ -24,7 +24,8 @@ from masthead.geometry import boxes as box_ops
 from masthead.geometry import rotated as rotated_ops
 from masthead.hull.lines import Line, box_of, cut, find_lines, spot_lines
 from masthead.hull.paddle import Paddle
-from masthead.hull.spelling import Rules, Speller
+from masthead.hull.rules import Rules
+from masthead.hull.spelling import Speller
 from masthead.media.pictures import write_picture
 from masthead.scene import Dataset, LabelledPicture
 from masthead.simulation.hull_numbers import LETTERS, paint, placing, random_number

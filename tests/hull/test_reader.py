@@ -5,7 +5,7 @@ from samples import SHARED, hull_picture, needs_shared
 
 import masthead
 from masthead.hull.one_pass import OnePass
-from masthead.hull.spelling import Rules, key_of
+from masthead.hull.rules import Rules, key_of
 from masthead.scene import Dataset, Detections, Frame, LabelledPicture
 from masthead.simulation.hull_numbers import CLASSES, write_hull_numbers
 

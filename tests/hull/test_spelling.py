@@ -6,7 +6,8 @@ import pytest
 from masthead import InputError, Reading
 from masthead.hull.identity import form_odds, is_caption, is_notice
 from masthead.hull.lines import Line, rows_of
-from masthead.hull.spelling import Rules, Speller, read_names
+from masthead.hull.rules import Rules, read_names
+from masthead.hull.spelling import Speller
 from masthead.hull.votes import Votes
 
 LETTERS = ["", "P", "p", "I", "1", "2", "D", "0", "-"]
@@ -25,7 +26,7 @@ def best(odds, **rules):
 
 
 def test_a_text_has_the_odds_of_all_its_paths():
-    odds, expected = np.random.default_rng(0).dirichlet([1, 1, 1], 3), {}
+    odds, expected = np.random.default_rng(0).dirichlet([4, 4, 4], 3), {}
     for path in product(range(3), repeat=3):
         text = "".join(["", "A", "B"][letter] for letter, _ in groupby(path))
         expected[text] = expected.get(text, 0) + odds[range(3), path].prod()
@@ -48,18 +49,36 @@ def test_another_vessel_is_not_forced_onto_the_list():
 
 
 @pytest.mark.parametrize(
-    "rules", [{"pattern": "("}, {"pattern": r"P \d+"}, {"alphabet": "-"}, {"known": []}, {"known": "P1"}]
+    "rules",
+    [
+        {"pattern": "("},
+        {"pattern": ""},
+        {"alphabet": "Z-A"},
+        {"alphabet": "-"},
+        {"known": []},
+        {"known": "P1"},
+    ],
 )
 def test_rules_that_allow_nothing_are_refused(rules):
     with pytest.raises(InputError):
         Rules(**rules)
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [{"pattern": each} for each in (r"P-\d+", r"[A-Z][ -]\d{3}", r"P\.\s*[0-9]+")]
+    + [{"alphabet": each} for each in ("a-Z0-9", "A\u2013Z0\u20139", r"[A-Z\d]")]
+    + [{"known": [1001, "p 120"]}],
+)
+def test_rules_as_people_type_them(rules):
+    assert Rules(**rules).allow("P120") and not Rules(**rules).allow("江120")
+
+
 def test_a_list_of_names_as_people_save_it(tmp_path):
     (path := tmp_path / "fleet.csv").write_text(
-        '\ufeff# ours\r\n"Hope, Faith",\r\n\r\n 江渝9号 \r\n', newline=""
+        '\ufeff# ours\r\n"Hope, Faith",\r\n\r\n 江渝9号 \r\nPilot #2', newline=""
     )
-    assert read_names(path, None) == ["Hope, Faith", "江渝9号"]
+    assert read_names(path, None) == ["Hope, Faith", "江渝9号", "Pilot #2"]
     path.write_text("P120;211234560\n")
     with pytest.raises(InputError, match="line 1 has several columns"):
         read_names(path, None)

@@ -36,7 +36,7 @@ def read(
     """Read hull numbers and ship names, Latin and Chinese."""
     from masthead.hull.reader import Reader
     from masthead.hull.roll_call import RollCall
-    from masthead.hull.spelling import read_names
+    from masthead.hull.rules import read_names
 
     names = read_names(known, encoding) if known else None
     reader = Reader(

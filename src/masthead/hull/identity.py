@@ -26,7 +26,7 @@ _FORMS = [
         r"\d{7,9}": 0.55,
         r"\p{Latin}{4,20}\d{1,4}": 0.85,
         r"\p{Latin}{5,22}": 0.8,
-        r"\p{Latin}{4}": 0.65,
+        r"\p{Latin}{4}": 0.52,
         r"\p{Latin}{3}": 0.4,
     }.items()
 ]
@@ -46,6 +46,7 @@ _OTHER_TEXT = regex.compile(
         | 中[国國](海警|海事|海监|渔政|海关|救助)
         | (重庆|宜昌|武汉|上海|南京|周口|信阳|岳阳|芜湖|九江|泸州|宜宾)港?
         | (万州|涪陵|荆州|南通|宁波|舟山|广州|天津|青岛|大连)港? )$
+    | PTZ | ^LOREX | ^DAHUA | .{6}LINES?$
     | 安全|严禁|禁止|注意|防止|小心|危险|烟火|保护|污染|欢迎|公司|集团|船务|通道|摄像|星期|海上保安"""
 )
 # What Chinese ships are mostly named with: provinces, waters, trades and good wishes.

@@ -18,6 +18,7 @@ from masthead.imaging.resample import resize, warp
 
 _CORE, _LEAST_SCORE = 0.15, 0.3  # of a pixel in a line, and of a line's best
 _LEAST_SPOTTED = 0.12
+_BOASTING = 0.5  # PaddleOCR's finder scores nearly every line 1; this makes its scores like ours
 _GROWTH = 1.6  # a core grows by this times its area over its perimeter, as the finder was taught
 _MAX_GAIN = 4.0
 _MAX_LINES = 24  # of one region
@@ -82,7 +83,7 @@ def find_lines(paddle: Paddle, image: np.ndarray, region: np.ndarray, scale: flo
         if min(width, height) >= 2 and (score := float(patch.max())) >= _LEAST_SCORE:
             rows, columns = np.nonzero(patch > min(0.3, score / 2))
             xs, ys = (left + columns + 0.5) * across + x1, (top + rows + 0.5) * down + y1
-            lines.append(_line_around(xs, ys, (across + down) / 2, score))
+            lines.append(_line_around(xs, ys, (across + down) / 2, _BOASTING * score))
     return sorted(lines, key=lambda line: -line.score)[:_MAX_LINES]
 
 

@@ -9,7 +9,8 @@ from masthead.detection.runtimes import RuntimeName
 from masthead.errors import InputError
 from masthead.geometry import boxes as box_ops
 from masthead.hull.lines import Line, box_of, rows_of
-from masthead.hull.spelling import Rules, Speller
+from masthead.hull.rules import Rules
+from masthead.hull.spelling import Speller
 from masthead.scene import Reading
 
 _FLOOR, _LEAST_CHARACTER = 0.01, 0.15  # scores of a box that has a say, and of a character

@@ -15,9 +15,10 @@ from masthead.geometry import boxes as box_ops
 from masthead.hull.lines import Line, find_lines, spot_lines
 from masthead.hull.one_pass import OnePass
 from masthead.hull.paddle import Paddle
+from masthead.hull.rules import Rules
 from masthead.hull.search import Search
-from masthead.hull.sightings import Sightings
-from masthead.hull.spelling import Rules, Speller
+from masthead.hull.sightings import CROP_HEIGHT, Sightings
+from masthead.hull.spelling import Speller
 from masthead.hull.votes import Votes
 from masthead.imaging.rgb import checked_rgb
 from masthead.scene import Frame, Reading
@@ -30,7 +31,7 @@ _PIXELS = (250_000, 600_000)  # in which text is first looked for on a region, a
 _FINEST = 0.55  # the scale, between those limits
 _MOST_SCALE = 2.0
 _DOUBTFUL = 0.68
-_CROP_IS_TEXT = 0.4  # as a finder's score
+_CROP_IS_TEXT = 0.6  # as a finder's score
 
 
 class Reader:
@@ -117,9 +118,9 @@ class _Stages:
         pixels = float(np.clip(width * height * _FINEST**2, *_PIXELS))
         scale = min(_MOST_SCALE, math.sqrt(pixels / (width * height)))
         lines = spot_lines(self._finder, image, region, scale)
-        if height == len(image) < 200 and width > height:  # the picture may be one line
+        if height == len(image) < CROP_HEIGHT and width > height:  # the picture may be one line
             lines.append(Line(width / 2, height / 2, width, height, 0, _CROP_IS_TEXT))
-        seen = Sightings(self._rules, width, vessels)
+        seen = Sightings(self._rules, image.shape[1::-1], width, vessels)
         search = Search(self._paddle, self._speller, image, seen)
         search.run(lines)
         is_largest = not len(vessels) or width >= vessels[0, 2] - vessels[0, 0]

@@ -52,6 +52,6 @@ class RollCall:
 
 
 def _as_boxes(readings: Sequence[Reading]) -> Detections:
-    labels = tuple(r.text if can_spell(r.text) else f"reading {n}" for n, r in enumerate(readings, 1))
+    labels = tuple(r.text if can_spell(r.text) else f"name {n}:" for n, r in enumerate(readings, 1))
     boxes, scores = np.reshape([r.box for r in readings], (-1, 4)), np.array([r.score for r in readings])
     return Detections(boxes, scores, np.arange(len(readings)), labels)

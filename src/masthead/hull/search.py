@@ -52,7 +52,7 @@ class Search:
     def _read(self, lines: Sequence[Line]) -> None:
         for line in sorted(lines, key=lambda line: line.width > _SHORT * line.height):
             if self._seen.best_score < _SURE or (
-                line.score > CLEAR + 0.15 and line.width < _SHORT * line.height
+                line.score > CLEAR + 0.1 and line.width < _SHORT * line.height
             ):
                 self._view(self._seen.at([line]), [line])
         others = [each.row[0] for each in self._seen if each.is_other_text]

@@ -9,12 +9,13 @@ import numpy as np
 from masthead.geometry import boxes as box_ops
 from masthead.hull import identity
 from masthead.hull.lines import Line, box_of
-from masthead.hull.spelling import Rules, key_of
+from masthead.hull.rules import Rules, key_of
 from masthead.scene import Reading
 
 CLEAR = 0.35  # a finder's score of a line that is surely text
 _SAME_PLACE = 0.65  # the IoU from which two outlines are two views of one text
-_OFF_VESSEL = 0.55  # of its score, for text on no vessel
+CROP_HEIGHT = 200  # pixels, under which a picture may be a crop of the name
+_NO_VESSEL, _OFF_VESSEL, _IN_A_CORNER = 0.85, 0.55, 0.4  # of a text's score
 
 
 @dataclass(eq=False)
@@ -37,7 +38,8 @@ class Sighting:
     @property
     def presence(self) -> float:
         """That it is text at all: the recogniser reads digits into a row of windows."""
-        return min(1, 0.25 + 1.7 * max(line.score for line in self.row))
+        score = max(line.score for line in self.row)
+        return min(1, 0.25 + 1.7 * score if len(self.key) > 2 or not self.key.isascii() else score / 0.7)
 
     def lies_in(self, other: Sighting) -> bool:
         return bool(box_ops.share_inside(self.box[None], other.box[None])[0, 0] > 0.6)
@@ -48,9 +50,9 @@ class Sighting:
 
 
 class Sightings(list[Sighting]):
-    def __init__(self, rules: Rules, width: float, vessels: np.ndarray) -> None:
-        """`width` is the region's."""
-        self._rules, self._width, self._vessels = rules, width, vessels
+    def __init__(self, rules: Rules, size: tuple[int, ...], width: float, vessels: np.ndarray) -> None:
+        """`size` is the picture's, and `width` the region's."""
+        self._rules, self._size, self._width, self._vessels = rules, size, width, vessels
 
     @property
     def best_score(self) -> float:
@@ -98,19 +100,17 @@ class Sightings(list[Sighting]):
         return [Reading(self._text(each), float(each.score), tuple(each.box.tolist())) for each in taken]
 
     def _form(self, key: str) -> float:
-        return 1 if self._rules.name_the_vessel else identity.form_odds(key)
+        odds = 1 if self._rules.known else identity.form_odds(key)
+        return (1 + odds) / 2 if self._rules.name_the_vessel else odds
 
     def _setting(self, sighting: Sighting) -> float:
         """What its place, its size and its neighbours say."""
         key, others = sighting.key, [each for each in self if each is not sighting and each.legibility > 0.4]
         if any(each.is_other_text and len(each.row) == 1 and sighting.lies_in(each) for each in others):
             return 0.1
-        if self._rules.name_the_vessel:
-            return 1.0
-        is_aboard = (
-            not len(self._vessels) or box_ops.share_inside(sighting.box[None], self._vessels).max() > 0.3
-        )
-        odds = 1 if is_aboard else _OFF_VESSEL
+        odds = self._place(sighting)
+        if self._rules.name_the_vessel and len(key) > 2:
+            return odds
         if any(self._is_part(key, each.key) for each in others):
             return 0.4 * odds
         if len(sighting.row) > 1 and any(
@@ -126,6 +126,17 @@ class Sightings(list[Sighting]):
                 return 0.2
             return odds * min(1, sighting.height / self._width / (0.03 if len(key) == 2 else 0.06)) ** 2
         return odds
+
+    def _place(self, sighting: Sighting) -> float:
+        """Cameras and photographers put their names in the corners."""
+        if self._size[1] < CROP_HEIGHT:
+            return 1.0
+        x, y = abs(box_ops.centres(sighting.box[None])[0] / self._size - 0.5)
+        if x > 0.2 and y > 0.4 and abs(sighting.row[0].slope) < 0.03:
+            return _IN_A_CORNER
+        if not len(self._vessels):
+            return _NO_VESSEL
+        return 1.0 if box_ops.share_inside(sighting.box[None], self._vessels).max() > 0.3 else _OFF_VESSEL
 
     def _is_part(self, key: str, fuller: str) -> bool:
         lacks_its_start = identity.is_chinese(fuller) and fuller[1:].endswith(key)

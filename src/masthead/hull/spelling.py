@@ -1,95 +1,20 @@
 """From a recogniser's odds to texts, under what is known of the names beforehand."""
 
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import islice
-from pathlib import Path
+from collections.abc import Sequence
+from itertools import islice, product
 
 import numpy as np
 import regex
 
-from masthead.errors import InputError
 from masthead.hull.identity import FAVOURED, is_chinese
-from masthead.text import read_text
+from masthead.hull.rules import Rules, key_of
 
-_BEAM, _BRANCHES = 12, 10  # texts that are followed, and letters tried at each step
+_BEAM, _BRANCHES = 10, 8  # texts that are followed, and letters tried at each step
 _LEAST_ODDS = 1e-3  # of a letter, and of a text beside the best; a hundredth of that under rules
 _USUAL = regex.compile(r"[\p{Latin}\p{Han}0-9]+")
 _RARE = 0.15  # the odds of a Chinese character in a name, beside a favoured one
 _DISBELIEF = 0.003  # how far a text that the rules forbid still counts against those that they allow
-_PATTERN_SECONDS = 0.2  # for one match
-
-
-def key_of(text: str) -> str:
-    """Without case, spaces and punctuation, by which no two names differ."""
-    return "".join(letter for letter in unicodedata.normalize("NFKC", text).upper() if letter.isalnum())
-
-
-def read_names(path: Path, encoding: str | None) -> list[str]:
-    """One on each line, as an editor or a spreadsheet's one column saves them. `#` begins a comment."""
-    names = []
-    for number, line in enumerate(read_text(path, encoding).splitlines(), 1):
-        cells = [
-            cell
-            for cell in regex.split(r'[,;\t](?=(?:[^"]*"[^"]*")*[^"]*$)', line.split("#")[0][:1000])
-            if key_of(cell)
-        ]
-        if len(cells) > 1:
-            raise InputError(f"{path}: line {number} has several columns; give one name on each line")
-        names += [cell.strip().strip('"') for cell in cells]
-    return names
-
-
-class Rules:
-    """What a name may be. Each rule is held against its key, and all that are given must hold."""
-
-    def __init__(
-        self, alphabet: str | None = None, pattern: str | None = None, known: Iterable[str] | None = None
-    ) -> None:
-        self.alphabet = None if alphabet is None else set(key_of(_spelt_out(alphabet)))
-        if isinstance(known, str):
-            raise InputError("the known vessels must be a list of names, and not one text")
-        self.known = None if known is None else {key: name.strip() for name in known if (key := key_of(name))}
-        if self.alphabet == set() or self.known == {}:
-            raise InputError(
-                f"the {'alphabet' if self.alphabet == set() else 'list of known vessels'} is empty"
-            )
-        if pattern and regex.search(r"\\s|[ -]", regex.sub(r"\[.*?\]|(\\s|[ -])[?*]", "", pattern)):
-            raise InputError(
-                f"the pattern {pattern}: names are read without spaces and hyphens; leave them out"
-            )
-        try:
-            self._pattern = None if pattern is None else regex.compile(pattern, regex.IGNORECASE)
-        except regex.error as error:
-            raise InputError(f"the pattern {pattern}: not a regular expression: {error}") from None
-        self._beginnings = {key[:end] for key in self.known or () for end in range(1, len(key) + 1)}
-
-    @property
-    def name_the_vessel(self) -> bool:
-        """Whether whatever they allow is an identity."""
-        return bool(self.known or self._pattern)
-
-    def allow(self, key: str, partly: bool = False) -> bool:
-        """`partly` asks only whether a name may begin so."""
-        if self.alphabet and not self.alphabet.issuperset(key):
-            return False
-        if self.known and key not in (self._beginnings if partly else self.known):
-            return False
-        try:
-            return not self._pattern or bool(
-                self._pattern.fullmatch(key, partial=partly, timeout=_PATTERN_SECONDS)
-            )
-        except TimeoutError:
-            raise InputError(
-                f"the pattern {self._pattern and self._pattern.pattern} takes too long to match"
-            ) from None
-
-
-def _spelt_out(alphabet: str) -> str:
-    return regex.sub(
-        r"(\w)-(\w)", lambda ends: "".join(map(chr, range(ord(ends[1]), ord(ends[2]) + 1))), alphabet
-    )
 
 
 class Speller:
@@ -138,20 +63,20 @@ class Speller:
 def _search(
     steps: list[list[tuple[str, float]]], blanks: list[float], rules: Rules, least: float
 ) -> dict[str, float]:
-    beam = {
-        "": [1.0, 0.0]
-    }  # for each text, the odds of its paths that end in a blank, and in its last letter
+    # For each text, the odds of its paths that end in a blank, and of those that end in its last letter.
+    beam, floor = {"": [1.0, 0.0]}, least**2
     for letters, blank in zip(steps, blanks, strict=True):
-        grown: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        for text, (rested, running) in beam.items():
-            grown[text][0] += (rested + running) * blank
-            for letter, odds in letters:
-                if repeats := text.endswith(letter):
-                    grown[text][1] += running * odds
-                grown[text + letter][1] += (rested if repeats else rested + running) * odds
-        ranked = sorted(grown, key=lambda text: -sum(grown[text]))
+        grown = {text: [sum(odds) * blank, 0.0] for text, odds in beam.items()}
+        for (text, (rested, running)), (letter, odds) in product(beam.items(), letters):
+            if repeats := text.endswith(letter):
+                grown[text][1] += running * odds
+            if (longer := (rested if repeats else rested + running) * odds) >= floor:
+                grown.setdefault(text + letter, [0.0, 0.0])[1] += longer
+        ranked = sorted(grown, key=lambda text: -sum(grown[text])) if letters else grown
         kept = (text for text in ranked if text in beam or rules.allow(text, partly=True))
         beam = {text: grown[text] for text in islice(kept, _BEAM)}
-        floor = least**2 if rules.name_the_vessel else least * max(map(sum, beam.values()))
-        beam = {text: odds for text, odds in beam.items() if sum(odds) >= floor}
-    return {text: sum(odds) for text, odds in beam.items() if text and sum(odds) and rules.allow(text)}
+        if not rules.name_the_vessel:
+            floor = least * max(map(sum, beam.values()))
+    return {
+        text: sum(odds) for text, odds in beam.items() if text and sum(odds) >= floor and rules.allow(text)
+    }

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from masthead.hull.spelling import key_of
+from masthead.hull.rules import key_of
 from masthead.scene import Reading
 
 _LEAST_SCORE = 0.2  # of a reading that has a vote
