@@ -51,7 +51,7 @@ def report_quality() -> None:
             name: np.mean([cv2.PSNR(method(a), b) for a, b in examples]) for name, method in METHODS.items()
         }
         textbook = scores["dark channel"]
-        target = round(textbook + 2 if title == "real" else max(textbook + 4, scores["stretch"]), 1)
+        target = round(textbook + 2 if title == "real" else max(textbook + 4, scores["stretch"]), 2)
         for name, score in scores.items():
             report(f"{title}, {name}, dB", score, at_least=target if name == "masthead" else None)
     changes = [cv2.absdiff(masthead.dehaze(clear), clear).mean() for _, clear in pairs("")]
