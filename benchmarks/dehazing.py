@@ -61,8 +61,10 @@ def report_quality() -> None:
 
 def report_speed() -> None:
     image, times = cv2.resize(pairs("ohaze")[0][0], (1920, 1080)), {"dark channel": [], "masthead": []}
-    for _ in range(25):
-        for name, spent in times.items():
+    for _ in range(
+        3
+    ):  # ten in a row, as in a video: the first after the other method must map its memory anew
+        for name, spent in [pair for pair in times.items() for _ in range(10)]:
             began = time.perf_counter()
             METHODS[name](image)
             spent.append(1000 * (time.perf_counter() - began))

@@ -60,11 +60,7 @@ def report_placing(rigs: list) -> None:
             f"{method}: of {len(rigs)} rigs, wholly placed (simulated)", whole, len(rigs) if is_ours else None
         )
         report("  worst camera, degrees", max(errors), at_most=0.3 if is_ours else None)
-    whole = 0
-    for _, images in rigs:
-        rival = cv2.Stitcher.create()
-        whole += rival.estimateTransform(images) == cv2.Stitcher_OK and len(rival.component()) == 6
-    report("OpenCV's Stitcher: wholly placed", whole)
+    report("OpenCV's Stitcher: wholly placed", sum(bool(fitted_rival(images)) for _, images in rigs))
 
 
 def report_matching() -> None:
@@ -99,17 +95,22 @@ def report_horizon() -> None:
     report("  worst", max(errors))
 
 
+def fitted_rival(images: list[np.ndarray]) -> cv2.Stitcher | None:
+    """OpenCV's, if it places every camera."""
+    rival = cv2.Stitcher.create()
+    return (
+        rival if rival.estimateTransform(images) == cv2.Stitcher_OK and len(rival.component()) == 6 else None
+    )
+
+
 def report_speed(rigs: list) -> None:
-    """On the first rig that OpenCV places whole."""
-    for _, images in rigs:
-        rival = cv2.Stitcher.create()
-        if rival.estimateTransform(images) == cv2.Stitcher_OK and len(rival.component()) == 6:
-            break
+    """On the first rig that OpenCV places whole. It composes only once after each fit."""
+    images = next(images for _, images in rigs if fitted_rival(images))
     stitcher = masthead.Stitcher(masthead.stitch(images, hfov_deg=80).rig)
     frame = seconds(lambda: stitcher(images), 30)
-    whole, composing = (
-        seconds(lambda: cv2.Stitcher.create().stitch(images), 3),
-        seconds(rival.composePanorama, 3),
+    whole = seconds(lambda: cv2.Stitcher.create().stitch(images), 3)
+    composing = np.median(
+        [seconds(rival.composePanorama, 1) for _ in range(3) if (rival := fitted_rival(images))]
     )
     report("a frame of a fitted 6 x 720p rig, ms", 1000 * frame)
     report(f"  times as fast as OpenCV's Stitcher ({whole:.2f} s)", whole / frame, at_least=15)
