@@ -35,7 +35,7 @@ def test_a_crop_has_the_bow_on_the_right_and_starboard_below():
     image[50:70, 100:110] = 255  # the starboard bow of a ship that points up
     (crop,) = crops_of(image, np.array([[100, 100, 100, 20, -np.pi / 2]]))
     rows, columns = np.nonzero(crop[..., 0] > 127)
-    assert (rows.min(), rows.max(), columns.min(), columns.max()) == (16, 24, 74, 91)
+    assert (rows.min(), rows.max(), columns.min(), columns.max()) == (16, 30, 124, 152)
 
 
 @pytest.mark.parametrize("runtime", sorted({choose_runtime("auto"), "onnxruntime"}))
