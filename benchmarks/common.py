@@ -23,10 +23,11 @@ def run_rival(*arguments: object) -> str:
     """Run rival.py in an environment of its own, since Ultralytics is AGPL. Gives its last line."""
     environment = ROOT / ".venv-rival"
     python = environment / "bin" / "python"
-    if not (environment / "bin" / "yolo").exists():
+    if not (environment / "bin" / "trackers").exists():
         venv.create(environment, with_pip=True)
         subprocess.run(
-            [python, "-m", "pip", "install", "ultralytics", "onnx", "openvino", "nncf"], check=True
+            [python, "-m", "pip", "install", "ultralytics", "onnx", "openvino", "nncf", "lap", "trackers"],
+            check=True,
         )
     WORK.mkdir(parents=True, exist_ok=True)
     command = [python, Path(__file__).with_name("rival.py"), *map(str, arguments)]

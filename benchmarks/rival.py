@@ -1,8 +1,11 @@
-"""Ultralytics' side of the benchmarks. It runs in an environment of its own, offline."""
+"""The rivals' side of the benchmarks. It runs in an environment of its own, offline."""
 
+import json
 import os
+import shutil
 import sys
 import time
+from pathlib import Path
 
 os.environ |= {"YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false", "ORT_DISABLE_TELEMETRY": "1"}
 sys.modules["openvino_telemetry"] = None
@@ -47,5 +50,39 @@ def train(data: str, size: str, seconds: str) -> None:
     )
 
 
+def byte_track(detections: str) -> None:
+    """Print each setting's rows of id and box for each frame, from a file of boxes and scores."""
+    import numpy as np
+    import supervision
+    from trackers import ByteTrackTracker
+
+    settings = {"as it comes": {}} | {
+        f"from {least}": {"track_activation_threshold": least, "high_conf_det_threshold": least}
+        for least in (0.2, 0.35)
+    }
+    results = {}
+    for name, options in settings.items():
+        tracker, results[name] = ByteTrackTracker(**options), []
+        for rows in (np.reshape(rows, (-1, 5)) for rows in json.loads(Path(detections).read_text())):
+            found = tracker.update(supervision.Detections(rows[:, :4], confidence=rows[:, 4]))
+            results[name].append(
+                [row for row in np.column_stack([found.tracker_id, found.xyxy]).tolist() if row[0] >= 0]
+            )
+    print(json.dumps(results))
+
+
+def track(video: str) -> None:
+    """Print the frames a second of Ultralytics' `track`, with its default tracker, after its first frames."""
+    from ultralytics import YOLO
+
+    folder = Path("yolo26n_openvino_model")
+    folder.mkdir(exist_ok=True)
+    for suffix in ("xml", "bin"):
+        shutil.copy(f"yolo26n-384-int8.{suffix}", folder / f"yolo26n.{suffix}")
+    results = YOLO(folder, task="detect").track(video, stream=True, imgsz=(384, 640), verbose=False)
+    times = [time.perf_counter() for _ in results][10:]
+    print((len(times) - 1) / (times[-1] - times[0]))
+
+
 if __name__ == "__main__":
-    {"export": export, "train": train}[sys.argv[1]](*sys.argv[2:])
+    {"export": export, "train": train, "byte_track": byte_track, "track": track}[sys.argv[1]](*sys.argv[2:])

@@ -17,11 +17,15 @@ if TYPE_CHECKING:
     from masthead.media.drawing import draw_detections
     from masthead.media.pictures import read_picture
     from masthead.media.sources import read_frames
+    from masthead.navigation.files import read_logbook
     from masthead.panorama.all_round import AllRound
     from masthead.panorama.stitcher import Stitcher, stitch
     from masthead.rig.file import Rig, read_rig
     from masthead.scene import Detections, Frame, Reading
     from masthead.training.run import train as train
+    from masthead.voyage.log import open_voyage
+    from masthead.voyage.recording import Recording
+    from masthead.voyage.watch import Watch
 
 _HOMES = {
     "AllRound": "panorama.all_round",
@@ -31,13 +35,17 @@ _HOMES = {
     "Frame": "scene",
     "Reader": "hull.reader",
     "Reading": "scene",
+    "Recording": "voyage.recording",
     "Rig": "rig.file",
     "Stitcher": "panorama.stitcher",
+    "Watch": "voyage.watch",
     "dehaze": "haze.dehazer",
     "draw_detections": "media.drawing",
     "evaluate": "detection.evaluation",
+    "open_voyage": "voyage.log",
     "read_dataset": "datasets",
     "read_frames": "media.sources",
+    "read_logbook": "navigation.files",
     "read_picture": "media.pictures",
     "read_rig": "rig.file",
     "stitch": "panorama.stitcher",
@@ -52,13 +60,17 @@ __all__ = [
     "InputError",
     "Reader",
     "Reading",
+    "Recording",
     "Rig",
     "Stitcher",
+    "Watch",
     "dehaze",
     "draw_detections",
     "evaluate",
+    "open_voyage",
     "read_dataset",
     "read_frames",
+    "read_logbook",
     "read_picture",
     "read_rig",
     "stitch",

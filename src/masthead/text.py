@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -72,3 +73,9 @@ def validate[Schema: BaseModel](path: Path, schema: type[Schema], value: object,
         )
         place = ".".join(str(step) for step in (*within, *fault["loc"]) if "[" not in str(step))
         raise InputError(": ".join(filter(None, [str(path), place, cause]))) from None
+
+
+def posix_time(text: str) -> float:
+    """Of ISO 8601, which is in UTC unless it names a zone."""
+    time = datetime.fromisoformat(text.strip().upper())
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()

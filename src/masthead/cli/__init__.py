@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from masthead.cli import data, dehaze, detect, evaluate, model, read, stitch, train
+from masthead.cli import calibrate, data, dehaze, detect, evaluate, model, read, run, stitch, train
 from masthead.cli.terminal import complain
 from masthead.errors import InputError
 
@@ -15,6 +15,8 @@ app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 app.command("detect")(detect.detect)
+app.command("run")(run.run)
+app.command("calibrate")(calibrate.calibrate)
 app.command("read")(read.read)
 app.command("dehaze")(dehaze.dehaze)
 app.command("stitch")(stitch.stitch)

@@ -31,6 +31,24 @@ MinScore = Annotated[
 Model = Annotated[
     Path | None, typer.Option(help="`aerial`, a file from `masthead train`, or a YOLOv5, v8 or 26 export.")
 ]
+Hfov = Annotated[
+    float | None, typer.Option(metavar="DEG", help="Of a bare video: the field of view across it.")
+]
+Height = Annotated[
+    float | None, typer.Option(metavar="M", help="Of a bare video: the camera's, above the water.")
+]
+Nav = Annotated[
+    Path | None, typer.Option(metavar="LOG", help="NMEA 0183, a MAVLink .tlog, GPX or DJI subtitles.")
+]
+Position = Annotated[
+    str | None, typer.Option(metavar="LAT,LON", help="Of a camera ashore, in decimal degrees.")
+]
+Start = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TIME", help="Of the first frame, in ISO 8601; UTC without a zone. By default the file's."
+    ),
+]
 Replace = Annotated[
     bool, typer.Option("--replace", help="Write over files that exist, but never over PATH's own.")
 ]

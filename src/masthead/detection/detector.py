@@ -21,6 +21,7 @@ from masthead.detection.passes import (
     room_for,
 )
 from masthead.detection.runtimes import RuntimeName, choose_runtime, parallel_frames
+from masthead.detection.spots import look_at_spots
 from masthead.detection.strip import plan_strips
 from masthead.errors import InputError
 from masthead.geometry import boxes as box_ops
@@ -69,6 +70,10 @@ class Detector:
         """Each frame with its detections, in order. Several are worked on while the next are read."""
         detect = partial(self._detect, self._parallel_model, self._parallel_kinds)
         return map_ahead(lambda frame: (frame, detect(frame.image)), frames, parallel_frames())
+
+    def look_for(self, image: np.ndarray, expected: np.ndarray) -> Detections:
+        """What a magnified look finds at these (N, 4) boxes, of which it takes the first few."""
+        return look_at_spots(self._model, image, expected, self.min_score)
 
     @cached_property
     def _parallel_model(self) -> Model:

@@ -25,6 +25,19 @@ def rig_from_camera(yaw: float, pitch: float, roll: float) -> np.ndarray:
     return turn @ tilt @ np.array([[cr, -sr, 0], [sr, cr, 0], [0, 0, 1]])
 
 
+def levelled(down: np.ndarray, yaw: float = 0) -> np.ndarray:
+    """The rotation to a level frame, from one in which gravity points along `down`."""
+    x, y, z = down.tolist()
+    return rig_from_camera(yaw, math.atan2(-z, math.hypot(x, y)), math.atan2(x, y))
+
+
+def turn_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(..., 3, 3) that best takes the `second` (..., N, 3) rays to the `first`, by Kabsch's method."""
+    left, _, right = np.linalg.svd(first.mT @ second)
+    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
+    return left @ right
+
+
 def angles_of(rotation: np.ndarray) -> tuple[float, float, float]:
     """Yaw, pitch and roll: the inverse of `rig_from_camera`."""
     yaw, pitch = bearings_of(rotation[:, 2])
@@ -156,3 +169,9 @@ class View:
             if self.sees(np.array([0.0, -sign, 0.0])):
                 span[[0, 2, side]] = -math.pi, math.pi, sign * math.pi / 2
         return span
+
+
+def turned_near(spans: np.ndarray, to: np.ndarray) -> np.ndarray:
+    """(N, 4) spans, each moved by whole turns to lie near the span `to`."""
+    apart = spans[:, ::2].mean(axis=1) - to[::2].mean()
+    return spans + np.outer(wrapped(apart) - apart, [1, 0, 1, 0])

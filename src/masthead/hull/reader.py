@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from masthead.detection.detector import Detector
-from masthead.detection.models import built_in, load_model
+from masthead.detection.models import Model, built_in, load_model
 from masthead.detection.runtimes import RuntimeName, choose_runtime, prefers_int8
 from masthead.errors import InputError
 from masthead.geometry import boxes as box_ops
@@ -17,7 +18,7 @@ from masthead.hull.one_pass import OnePass
 from masthead.hull.paddle import Paddle
 from masthead.hull.rules import Rules
 from masthead.hull.search import Search
-from masthead.hull.sightings import CROP_HEIGHT, Sightings
+from masthead.hull.sightings import CLEAR, CROP_HEIGHT, Sightings
 from masthead.hull.spelling import Speller
 from masthead.hull.votes import Votes
 from masthead.imaging.rgb import checked_rgb
@@ -54,7 +55,7 @@ class Reader:
         if min_score is not None and not 0 < min_score <= 1:
             raise InputError(f"the minimum score must be above 0 and at most 1, not {min_score}")
         self.min_score, rules = min_score or MIN_SCORE, Rules(alphabet, pattern, known)
-        self._read = OnePass(model, rules, runtime) if model else _Stages(rules, choose_runtime(runtime))
+        self._read = OnePass(model, rules, runtime) if model else Stages(rules, choose_runtime(runtime))
 
     def __call__(self, image: np.ndarray) -> list[Reading]:
         """The likeliest identity first. None, rather than a doubtful one."""
@@ -76,14 +77,32 @@ class Reader:
             )
 
 
-class _Stages:
-    """Finds the vessels, then the text on each, then what it says."""
+class Stages:
+    """Finds the vessels, then the text on each, then what it says. Networks load on first use."""
 
     def __init__(self, rules: Rules, runtime: RuntimeName) -> None:
-        self._detector = Detector(fast=True, min_score=0.25, runtime=runtime, kinds=False)
-        self._finder = load_model(built_in("lettering", prefers_int8(runtime)), runtime)
-        self._paddle, self._rules = Paddle(runtime), rules
-        self._speller = Speller(self._paddle.letters, rules)
+        self._rules, self._runtime = rules, runtime
+
+    @cached_property
+    def _detector(self) -> Detector:
+        return Detector(fast=True, min_score=0.25, runtime=self._runtime, kinds=False)
+
+    @cached_property
+    def _finder(self) -> Model:
+        return load_model(built_in("lettering", prefers_int8(self._runtime)), self._runtime)
+
+    @cached_property
+    def _paddle(self) -> Paddle:
+        return Paddle(self._runtime)
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self._paddle.letters, self._rules)
+
+    def glance(self, image: np.ndarray, vessel: np.ndarray) -> list[Reading]:
+        """On a vessel that is found already. It costs little where no text is plain to see."""
+        region = box_ops.clip(_with_margin(vessel[None]), image.shape[1], image.shape[0])
+        return self._search(image, region[0], region, is_thorough=False)
 
     def __call__(self, image: np.ndarray) -> list[Reading]:
         height, width = image.shape[:2]
@@ -104,7 +123,7 @@ class _Stages:
         """Their boxes with a margin, and as one where they mostly coincide."""
         found = self._detector(image)
         boxes = found.boxes[(found.labels == "vessel") & (box_ops.sizes(found.boxes)[:, 0] >= _LEAST_LENGTH)]
-        boxes = boxes + box_ops.sizes(boxes)[:, :1] * [-0.06, 0, 0.06, 0.03]
+        boxes = _with_margin(boxes)
         kept: list[np.ndarray] = []
         for box in boxes[np.argsort(-box_ops.areas(boxes))]:
             if outer := [other for other in kept if box_ops.share_inside(box[None], other[None])[0, 0] > 0.4]:
@@ -113,17 +132,27 @@ class _Stages:
                 kept.append(box)
         return box_ops.clip(np.reshape(kept[:_MOST_VESSELS], (-1, 4)), image.shape[1], image.shape[0])
 
-    def _search(self, image: np.ndarray, region: np.ndarray, vessels: np.ndarray) -> list[Reading]:
+    def _search(
+        self, image: np.ndarray, region: np.ndarray, vessels: np.ndarray, is_thorough: bool = True
+    ) -> list[Reading]:
         width, height = region[2:] - region[:2]
         pixels = float(np.clip(width * height * _FINEST**2, *_PIXELS))
         scale = min(_MOST_SCALE, math.sqrt(pixels / (width * height)))
         lines = spot_lines(self._finder, image, region, scale)
+        if not is_thorough and not (lines and lines[0].score >= CLEAR):
+            return []
         if height == len(image) < CROP_HEIGHT and width > height:  # the picture may be one line
             lines.append(Line(width / 2, height / 2, width, height, 0, _CROP_IS_TEXT))
         seen = Sightings(self._rules, image.shape[1::-1], width, vessels)
         search = Search(self._paddle, self._speller, image, seen)
         search.run(lines)
         is_largest = not len(vessels) or width >= vessels[0, 2] - vessels[0, 0]
-        if is_largest and seen.best_score < _DOUBTFUL:  # the two finders seldom miss the same text
+        if (
+            is_thorough and is_largest and seen.best_score < _DOUBTFUL
+        ):  # the two finders seldom miss the same text
             search.run(find_lines(self._paddle, image, region, 0.75 * scale))
         return seen.readings()
+
+
+def _with_margin(vessels: np.ndarray) -> np.ndarray:
+    return vessels + box_ops.sizes(vessels)[:, :1] * [-0.06, 0, 0.06, 0.03]

@@ -17,7 +17,7 @@ _EAGER_LOOKS, _INTERVAL = 5, 0.5  # frames that are read in a row when something
 
 
 @dataclass(eq=False)
-class _Ballot:
+class Ballot:
     """The readings of one painted name."""
 
     box: tuple[float, float, float, float]
@@ -48,7 +48,7 @@ class _Ballot:
 
 class Votes:
     def __init__(self) -> None:
-        self._ballots: list[_Ballot] = []
+        self._ballots: list[Ballot] = []
         self._looks_owed, self._looked_at = _EAGER_LOOKS, -_INTERVAL
 
     def is_due(self, time: float) -> bool:
@@ -67,7 +67,7 @@ class Votes:
             else:
                 if not self._ballots:
                     self._looks_owed = _EAGER_LOOKS - 1
-                self._ballots.append(ballot := _Ballot(reading.box, time))
+                self._ballots.append(ballot := Ballot(reading.box, time))
             ballot.add(reading, time)
 
     def standing(self, time: float) -> list[Reading]:

@@ -9,7 +9,7 @@ _LEAST_SPAN = 3  # levels
 
 def is_blank(image: np.ndarray) -> bool:
     """Whether it shows nothing but, at most, a caption: from a camera that is dead, covered or dazzled."""
-    patches = cv2.resize(_sample(image), (16, 16), interpolation=cv2.INTER_AREA).reshape(-1, 3)
+    patches = cv2.resize(_sample(image), (16, 16), interpolation=cv2.INTER_AREA).reshape(256, -1)
     low, high = np.percentile(patches, [10, 90], axis=0)
     return bool((high - low).max() < _LEAST_SPAN)
 

@@ -13,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from masthead.imaging.resample import resize
 
 _STRIPS, _STRIP_WIDTH = 16, 24  # the picture is shrunk to this many upright strips of so many pixels
+WIDTH = _STRIPS * _STRIP_WIDTH
 _SHEARS = np.linspace(-0.56, 0.56, 15)  # slopes along which a strip is averaged: 30 degrees either way
 _SLOPES = np.linspace(-0.6, 0.6, 241)  # of the lines that are tried
 _SKY = 8  # rows above an edge that are to be calm
@@ -32,21 +33,22 @@ class Horizon(NamedTuple):
 
 
 def find_horizon(
-    image: np.ndarray, may_lie: Callable[[np.ndarray], np.ndarray] | None = None
+    image: np.ndarray, may_lie: Callable[[np.ndarray], np.ndarray] | None = None, most_slope: float = 0.6
 ) -> Horizon | None:
     """A quarter of the width is enough. A skyline or a straight shore passes for one where land hides it.
 
     `may_lie` tells of (..., 2) pixels whether the horizon is to be looked for there.
     """
     height, width = image.shape[:2]
-    rows = round(height * _STRIPS * _STRIP_WIDTH / width)
-    if not 6 * _SKY <= rows <= 4 * _STRIPS * _STRIP_WIDTH:
+    rows = round(height * WIDTH / width)
+    if not 6 * _SKY <= rows <= 4 * WIDTH:
         return None
-    steps, clarity = _edges(resize(image, _STRIPS * _STRIP_WIDTH, rows))
+    shears = _SHEARS[abs(_SHEARS) < most_slope + 0.03]
+    steps, clarity = _edges(resize(image, WIDTH, rows), shears)
     strips, to_picture = np.arange(_STRIPS), np.array([width / _STRIPS, height / rows])
     if may_lie:
         clarity *= may_lie(np.dstack(np.meshgrid(strips + 0.5, np.arange(rows))) * to_picture)
-    if not (line := _best_line(clarity)):
+    if not (line := _best_line(clarity, shears, _SLOPES[abs(_SLOPES) <= most_slope])):
         return None
     shear, guess = line
 
@@ -62,7 +64,7 @@ def find_horizon(
     return Horizon(y - x * down / across, down / across, points)
 
 
-def _edges(small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _edges(small: np.ndarray, shears: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each (shears, rows, strips), signed: the step in colour atop a row, and how far it stands out."""
     rows, columns = small.shape[:2]
 
@@ -77,22 +79,22 @@ def _edges(small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     x, y = np.meshgrid(np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32))
     from_middle = x % _STRIP_WIDTH - (_STRIP_WIDTH - 1) / 2
-    sheared = (cv2.remap(both, x, y + float(shear) * from_middle, cv2.INTER_NEAREST) for shear in _SHEARS)
+    sheared = (cv2.remap(both, x, y + float(shear) * from_middle, cv2.INTER_NEAREST) for shear in shears)
     means = np.stack([cv2.resize(each, (_STRIPS, rows), interpolation=cv2.INTER_AREA) for each in sheared])
     means[:, : 2 * _SKY] = 0
     return means[..., 0], means[..., 0] / (means[..., 1] + _GRAIN)
 
 
-def _best_line(clarity: np.ndarray) -> tuple[int, np.ndarray] | None:
+def _best_line(clarity: np.ndarray, shears: np.ndarray, slopes: np.ndarray) -> tuple[int, np.ndarray] | None:
     """The line's shear, and its row in each strip. No strip has much say, and neighbours must agree."""
     rows, offsets = clarity.shape[1], (np.arange(_STRIPS) - (_STRIPS - 1) / 2) * _STRIP_WIDTH
-    shears, drops = (
-        abs(_SLOPES[:, None] - _SHEARS).argmin(axis=1),
-        np.outer(_SLOPES, offsets).round().astype(int),
+    nearest, drops = (
+        abs(slopes[:, None] - shears).argmin(axis=1),
+        np.outer(slopes, offsets).round().astype(int),
     )
     margin = drops.max()
     padded = np.pad(np.tanh(clarity.swapaxes(1, 2) / (1.5 * _CLEAR)), ((0, 0), (0, 0), (margin, margin)))
-    votes = sliding_window_view(padded, rows, axis=2)[shears[:, None], np.arange(_STRIPS), drops + margin]
+    votes = sliding_window_view(padded, rows, axis=2)[nearest[:, None], np.arange(_STRIPS), drops + margin]
     totals = (votes[:, 1:] * votes[:, :-1]).sum(axis=1)  # by slope, and row in the middle
     best = totals.max(axis=0)
     if best.max() < _LEAST_VOTES:
@@ -100,4 +102,4 @@ def _best_line(clarity: np.ndarray) -> tuple[int, np.ndarray] | None:
     highest = int((best >= max(_RIVAL * best.max(), _LEAST_VOTES)).argmax())
     middle = highest + best[highest : highest + 3].argmax()
     line = totals[:, middle].argmax()
-    return shears[line], middle + drops[line]
+    return nearest[line], middle + drops[line]

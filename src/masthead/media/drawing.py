@@ -1,5 +1,6 @@
 """Detections drawn on their picture."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import cv2
@@ -49,6 +50,14 @@ def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
                 cv2.putText(canvas, text, (x + 2, y + text_size - 1), (0, 0, 0), font, text_size)
                 break
     return canvas
+
+
+def draw_labelled(image: np.ndarray, boxes: Sequence[Sequence[float]], captions: Sequence[str]) -> np.ndarray:
+    """Boxes under captions of their own, the first with the best claim to its place."""
+    found = Detections(
+        np.reshape(boxes, (-1, 4)), np.full(len(boxes), np.nan), np.arange(len(boxes)), tuple(captions)
+    )
+    return draw_detections(image, found)
 
 
 def _draw_rotated(

@@ -1,7 +1,8 @@
 """Reading video files, through PyAV."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import av
@@ -14,10 +15,13 @@ from av.video.reformatter import VideoReformatter
 from masthead.errors import InputError, NotMediaError
 from masthead.media.depth import to_eight_bits
 from masthead.media.pictures import MAX_PIXELS
-from masthead.scene import Frame
+from masthead.scene import Frame, Shot
+from masthead.text import posix_time
 
 _TEXT_ART = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg will play a text file as one of these
 _PLAYLISTS = {"concat", "hls", "dash"}
+_PLANAR = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12"}
+_UNSET_CLOCK = 978_307_200  # the start of 2001: a camera that never knew the time says 1904, 1970 or 2000
 _RESTART = 1.0  # seconds: a clock that jumps back further has started again, as where recordings are joined
 _SHORTFALL = 0.25  # seconds by which a whole file may end before its declared duration
 
@@ -50,7 +54,25 @@ def count_frames(path: Path) -> int:
         return stream.frames or round(seconds * float(stream.guessed_rate or 0))
 
 
+def duration(path: Path) -> float:
+    """The seconds that the file declares, or 0."""
+    with _open(path) as (container, _):
+        return (container.duration or 0) / av.time_base
+
+
+def start_time(path: Path) -> float | None:
+    """The POSIX time at which the file says that it was made."""
+    with _open(path) as (container, stream), suppress(KeyError, ValueError):
+        time = posix_time((stream.metadata | container.metadata)["creation_time"])
+        return time if time > _UNSET_CLOCK else None
+    return None
+
+
 def read_video(path: str | Path) -> Iterator[Frame]:
+    return (Frame(shot.image, shot.source, shot.index, shot.time) for shot in read_shots(path))
+
+
+def read_shots(path: str | Path) -> Iterator[Shot]:
     """Upright frames, each with its own timestamp. A damaged file gives what it can, then an InputError."""
     with _open(Path(path)) as (container, stream):
         stream.codec_context.thread_type = "AUTO"
@@ -64,7 +86,7 @@ def read_video(path: str | Path) -> Iterator[Frame]:
                 if origin is None or decoded.time - origin < time - _RESTART:
                     origin = decoded.time - time - period
                 time = max(0.0, decoded.time - origin)
-            yield Frame(_upright_rgb(decoded, reformatter), str(path), index, time)
+            yield Shot(partial(_upright_rgb, decoded, reformatter), str(path), index, time, _luma(decoded))
 
 
 def _decode(container: InputContainer, stream: av.VideoStream, path: str | Path) -> Iterator[av.VideoFrame]:
@@ -101,3 +123,12 @@ def _upright_rgb(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndar
     else:
         image = reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray()
     return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
+
+
+def _luma(frame: av.VideoFrame) -> np.ndarray | None:
+    """Upright, where the decoder has it as it is."""
+    if frame.format.name not in _PLANAR:
+        return None
+    plane = frame.planes[0]
+    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(frame.height, plane.line_size)  # type: ignore[arg-type]
+    return np.rot90(rows[:, : frame.width], round(frame.rotation / 90))

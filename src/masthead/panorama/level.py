@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from masthead.geometry.camera import View, rig_from_camera
+from masthead.geometry.camera import View, levelled
 from masthead.imaging.horizon import find_horizon
 
 _MOUNTING = math.radians(1)  # by which a camera is usually rolled
@@ -28,8 +28,7 @@ def level(views: Sequence[View], images: Sequence[np.ndarray]) -> tuple[list[Vie
     if len(points):
         down, _ = _down_of(np.vstack([upright, points / _SIGHTING]))
     down *= np.sign(sum(view.rotation[:, 1] @ down for view in views)) or 1
-    x, y, z = views[0].rotation.T @ down
-    turn = rig_from_camera(0, math.atan2(-z, math.hypot(x, y)), math.atan2(x, y)) @ views[0].rotation.T
+    turn = levelled(views[0].rotation.T @ down) @ views[0].rotation.T
     return [replace(view, rotation=turn @ view.rotation) for view in views], bool(len(points))
 
 

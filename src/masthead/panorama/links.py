@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from masthead.geometry.camera import Lens
+from masthead.geometry.camera import Lens, turn_between
 from masthead.panorama.features import TOLERANCE, Features, Matches, Method, agreeing_on_a_homography, match
 
 _SAMPLES, _MOST_MATCHES = 600, 400  # of the search for a turn
@@ -65,13 +65,6 @@ def _moving(matches: Matches, features: Features) -> Matches:
 def _is_spread(matches: Matches, features: Features) -> bool:
     """Matches on one spot fix no turn, and are what a repeated pattern gives."""
     return all(np.ptp(side, axis=0).max() > 0.05 * features.size[0] for side in matches)
-
-
-def turn_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """(..., 3, 3) that best takes the `second` (..., N, 3) rays to the `first`, by Kabsch's method."""
-    left, _, right = np.linalg.svd(first.mT @ second)
-    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
-    return left @ right
 
 
 def _agreeing_on_a_turn(first: np.ndarray, second: np.ndarray, tolerance: float) -> np.ndarray:

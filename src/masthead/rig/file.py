@@ -62,6 +62,7 @@ class Camera(_Table):
     yaw_deg: float = Field(0, ge=-360, le=360)
     pitch_deg: float = Field(0, ge=-90, le=90)
     roll_deg: float = Field(0, ge=-360, le=360)
+    tilt_doubt_deg: float = Field(default=0.4, gt=0, le=45)  # by how much its pitch and roll may be off
     mask: tuple[Polygon, ...] = ()
     distortion: Annotated[tuple[float, ...], Field(min_length=4, max_length=5)] | None = None
     intrinsics: Intrinsics | None = None
@@ -129,10 +130,19 @@ class Camera(_Table):
         )
 
 
+class Alarms(_Table):
+    cpa_m: float = Field(default=50, gt=0)
+    tcpa_s: float = Field(default=60, gt=0)
+
+
 class Rig(_Table):
     model_config = ConfigDict(validate_by_name=True)
 
     version: int = Field(default=FORMAT_VERSION, ge=1)
+    position: (
+        tuple[Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]] | None
+    ) = None
+    alarms: Alarms = Alarms()
     cameras: tuple[Camera, ...] = Field(alias="camera", min_length=1, max_length=MAX_CAMERAS)
 
     @model_validator(mode="before")
@@ -155,6 +165,11 @@ class Rig(_Table):
             raise ValueError("no camera has a yaw_deg, so all would look ahead; `masthead stitch` finds them")
         return self
 
+    def with_camera(self, number: int, **changes: object) -> Self:
+        cameras = list(self.cameras)
+        cameras[number] = cameras[number].model_copy(update=changes)
+        return self.model_copy(update={"cameras": tuple(cameras)})
+
     def _with_files(self, moved: Callable[[str], str]) -> Self:
         cameras = (
             camera
@@ -168,8 +183,8 @@ class Rig(_Table):
         folder = Path(path).resolve().parent
         rig = self._with_files(lambda source: _relative(source, folder))
         table = rig.model_dump(mode="json", by_alias=True, exclude_none=True)
-        chunks = [tomli_w.dumps({"version": table["version"]})]
-        chunks += [_as_toml(camera) for camera in table["camera"]]
+        cameras = table.pop("camera")
+        chunks = [tomli_w.dumps(table), *map(_as_toml, cameras)]
         try:
             content = "\n".join(chunks).encode()
         except UnicodeEncodeError:

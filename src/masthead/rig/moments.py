@@ -1,6 +1,8 @@
 """The frames of several recordings, in step."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +11,9 @@ from masthead.errors import InputError
 from masthead.imaging.contrast import is_blank
 from masthead.media.sources import OnError, read_frames
 from masthead.rig.file import Rig
-from masthead.scene import Frame
+from masthead.scene import Frame, Shot
 
-_SLACK = 0.5  # seconds by which recordings may differ in length
+_SLACK = 0.5  # seconds for which a frame stands in for a missing one
 
 
 def files_of(rig: Rig) -> list[Path]:
@@ -38,58 +40,67 @@ def watched_moments(rig: Rig, on_error: OnError) -> Iterator[list[Frame]]:
 
 
 def read_moments(paths: Sequence[Path]) -> Iterator[list[Frame]]:
-    """Each frame of the first video, with the nearest in time of every other. Pictures give one moment.
-
-    The videos are taken to have begun together.
-    """
-    followers = [_Follower(path) for path in paths]
-    stills = [each for each in followers if each.frame.time is None]
-    if len(stills) == len(followers):
-        yield [each.frame for each in followers]
-        return
-    if stills:
-        video = next(each for each in followers if each not in stills)
-        raise InputError(
-            f"{stills[0].frame.source} is a picture and {video.frame.source} a video; give one kind"
-        )
-    leader, *others = followers
-    while True:
-        time = leader.frame.time or 0
-        yield [leader.frame, *(other.nearest(time) for other in others)]
-        if not leader.advance():
-            break
-    for other in others:
-        if other.lasts_past(time + _SLACK):
-            raise _cut_short(leader.frame)
-
-
-def _cut_short(last: Frame) -> InputError:
-    return InputError(
-        f"{last.source}: its frames stop at {last.time:.1f} s, before another camera's; the rest is not done"
+    """A frame of every file at each moment, until one ends. Pictures give one moment."""
+    streams = [read_frames(path) for path in paths]
+    latest = [next(stream) for stream in streams]
+    stills, videos = (
+        [frame.source for frame in latest if (frame.time is None) == kind] for kind in (True, False)
     )
+    if stills and videos:
+        raise InputError(f"{stills[0]} is a picture and {videos[0]} a video; give one kind")
+    if stills:
+        yield latest
+        return
+    for _, frames in in_step([chain([first], rest) for first, rest in zip(latest, streams, strict=True)]):
+        latest = [frame or last for frame, last in zip(frames, latest, strict=True)]
+        if None in frames:
+            last = latest[frames.index(None)]
+            raise InputError(
+                f"{last.source}: its frames stop at {last.time:.1f} s, before another camera's; the rest is not done"
+            )
+        yield latest
 
 
-class _Follower:
-    def __init__(self, path: Path) -> None:
-        self._frames = read_frames(path)
-        self.frame = next(self._frames)
-        self._next = None if self.frame.time is None else next(self._frames, None)
+def in_step[Timed: (Frame, Shot)](
+    streams: Sequence[Iterator[Timed]],
+) -> Iterator[tuple[float, list[Timed | None]]]:
+    """The time of each frame of the first stream, and the nearest frame of each, or None if none is near.
 
-    def advance(self) -> bool:
-        if not self._next:
-            return False
-        self.frame, self._next = self._next, next(self._frames, None)
-        return True
+    The streams are taken to have begun together. While the first is silent, the next sets the pace.
+    """
+    followers, time = [_Follower(stream) for stream in streams], -math.inf
+    while (soonest := min(due := [follower.next_after(time) for follower in followers])) < math.inf:
+        leader = next(number for number, each in enumerate(due) if each <= soonest + _SLACK)
+        if leader and due[0] == math.inf and due[leader] < followers[0].time + _SLACK:  # they end together
+            time = due[leader]
+            continue
+        time = due[leader]
+        yield time, [follower.nearest(time) for follower in followers]
 
-    def nearest(self, time: float) -> Frame:
-        while self._next and (self._next.time or 0) - time < time - (self.frame.time or 0):
-            self.advance()
-        if not self._next and time - (self.frame.time or 0) > _SLACK:
-            raise _cut_short(self.frame)
-        return self.frame
 
-    def lasts_past(self, time: float) -> bool:
-        while (self.frame.time or 0) <= time:
-            if not self.advance():
-                return False
-        return True
+class _Follower[Timed: (Frame, Shot)]:
+    def __init__(self, stream: Iterator[Timed]) -> None:
+        self._stream: Iterator[Timed] = stream
+        self._frame: Timed | None = None
+        self._next: Timed | None = next(stream, None)
+        self.time = -math.inf  # of the frame that it is at
+
+    def next_after(self, time: float) -> float:
+        while self._next_time <= time:
+            self._advance()
+        return self._next_time
+
+    def nearest(self, time: float) -> Timed | None:
+        while self._next_time <= time:
+            self._advance()
+        frame, apart = min(
+            (self._frame, time - self.time), (self._next, self._next_time - time), key=lambda pair: pair[1]
+        )
+        return frame if apart <= _SLACK else None
+
+    @property
+    def _next_time(self) -> float:
+        return (self._next.time or 0) if self._next else math.inf
+
+    def _advance(self) -> None:
+        self._frame, self.time, self._next = self._next, self._next_time, next(self._stream, None)

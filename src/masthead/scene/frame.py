@@ -1,4 +1,6 @@
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,3 +31,18 @@ class Frame:
         """The JSON object of `masthead detect`."""
         health = {} if found.blind is None else {"blind": list(found.blind)}
         return self.header() | health | {"detections": found.records()}
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """A frame whose colours are worked out only if they are asked for: most frames of a voyage need none."""
+
+    develop: Callable[[], np.ndarray]
+    source: str = ""
+    index: int = 0
+    time: float = 0.0
+    luma: np.ndarray | None = None  # (H, W) uint8, where that is at hand
+
+    @cached_property
+    def image(self) -> np.ndarray:
+        return self.develop()

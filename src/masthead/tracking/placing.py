@@ -1,0 +1,121 @@
+"""How far a target is, and how it moves, from the sights of the last seconds."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from masthead.geometry.earth import distance_at, horizon_dip
+from masthead.tracking.eye import Eye
+from masthead.tracking.target import Target
+
+_DEVIATIONS = 2.0  # on either side of a range
+_FOOT_PIXELS, _FOOT_SHARE = 0.8, 0.06  # the error of a box's lower edge, and as a share of its height
+_HEAVE = 0.05  # of a camera's height
+_TELLING = 3.0  # the most by which an interval's far end may exceed the range
+_SIZE_NOISE = 0.08  # of a box's height
+_WINDOW, _LEAST_WINDOW = 20.0, 5.0  # seconds of sights from which a motion is told
+_ALIKE_FOR = 1.5  # seconds within which sights share their errors
+
+
+class Range(NamedTuple):
+    metres: float | None  # None for a far target
+    near: float
+    far: float
+
+
+class _Fix(NamedTuple):
+    time: float
+    bearing: float
+    size: float  # the angle of its height, which does not change as it turns
+    distance: float  # NaN if unknown
+    spread: float  # the standard deviation of the distance's log
+
+
+class Motion(NamedTuple):
+    """Relative to the own craft. Without a range, lengths are in the present distance."""
+
+    offset: np.ndarray
+    velocity: np.ndarray
+    doubt: float  # of the speed at which it nears
+    is_metric: bool
+
+    @property
+    def tcpa(self) -> float:
+        return float(-self.offset @ self.velocity / (self.velocity @ self.velocity + 1e-18))
+
+    @property
+    def cpa(self) -> float:
+        return float(np.linalg.norm(self.offset + max(self.tcpa, 0) * self.velocity))
+
+    @property
+    def is_closing(self) -> bool:
+        return bool(-self.offset @ self.velocity > 3 * self.doubt * np.linalg.norm(self.offset))
+
+
+class Placing:
+    def __init__(self) -> None:
+        self.range: Range | None = None
+        self.motion: Motion | None = None
+        self._fixes: deque[_Fix] = deque()
+        self._dip, self._seen_at = 0.0, -math.inf
+
+    def forget_motion(self) -> None:
+        self._fixes.clear()
+        self.motion = None
+
+    def see(self, target: Target, eye: Eye, height: float | None, time: float) -> None:
+        left, foot, right, top = target.span.tolist()
+        lens, distance, spread = eye.view.lens, math.nan, math.inf
+        is_deep = target.box[3] > 0.99 * lens.height  # its waterline lies below the picture
+        self._dip += (-foot - self._dip) * min(1, max(0.5, (time - self._seen_at) / 0.4))
+        self._seen_at, self.range = time, None
+        if height:
+            doubt = math.hypot(
+                eye.level.doubt, _FOOT_PIXELS / lens.focal[1], _FOOT_SHARE * (top - foot), _HEAVE * self._dip
+            )
+            near, middle, far = (
+                distance_at(self._dip + side * _DEVIATIONS * doubt, height) for side in (1, 0, -1)
+            )
+            is_told = far < _TELLING * middle
+            self.range = Range(
+                middle if is_told else None,
+                0 if is_deep else min(near, _horizon_of(height)),
+                far if is_told else math.inf,
+            )
+            if is_told and (seen := distance_at(-foot, height)) < math.inf:
+                distance, spread = seen, doubt / self._dip
+        if not (target.is_cut or is_deep or target.box[1] < 1) and top > foot:
+            self._fixes.append(_Fix(time, (left + right) / 2, top - foot, distance, spread))
+        while self._fixes and time - self._fixes[0].time > _WINDOW:
+            self._fixes.popleft()
+        is_enough = len(self._fixes) >= 8 and self._fixes[-1].time - self._fixes[0].time >= _LEAST_WINDOW
+        self.motion = _fitted(np.array(self._fixes), time) if is_enough else None
+
+
+def _horizon_of(height: float) -> float:
+    return distance_at(1.0001 * horizon_dip(height), height)
+
+
+def _fitted(fixes: np.ndarray, now: float) -> Motion:
+    """A straight line through the fixes. A growing size tells of nearing even where the range is vague."""
+    times, bearings, sizes, distances, spreads = fixes.T
+    logs, is_ranged = -np.log(sizes), ~np.isnan(distances)
+    if is_metric := bool(is_ranged[-5:].any() and is_ranged.sum() >= 5):
+        misses = np.where(is_ranged, np.log(distances) - logs, 0)
+        scale = np.average(misses, weights=spreads**-2)
+        logs += scale + (misses - scale) * _SIZE_NOISE**2 / (_SIZE_NOISE**2 + spreads**2)
+    points = np.exp(logs)[:, None] * np.column_stack([np.sin(bearings), np.cos(bearings)])
+    ages, weights = times - now, np.exp(-2 * (logs - logs[-1]))
+    for _ in range(2):  # a box that took in a neighbour counts little the second time
+        middle = np.average(ages, weights=weights)
+        centre = np.average(points, axis=0, weights=weights)
+        velocity = (weights * (ages - middle)) @ (points - centre) / (weights @ (ages - middle) ** 2)
+        errors = np.linalg.norm(points - centre - np.outer(ages - middle, velocity), axis=1)
+        weights = weights / (1 + (errors / (3 * np.median(errors) + 1e-9)) ** 2)
+    offset, seconds = centre - middle * velocity, float(np.ptp(ages))
+    noise = max(1.5 * float(np.median(errors)), 0.02 * float(np.linalg.norm(offset)))
+    unit = 1 if is_metric else float(np.linalg.norm(offset))
+    doubt = noise * math.sqrt(12 * _ALIKE_FOR / seconds) / seconds
+    return Motion(offset / unit, velocity / unit, doubt / unit, is_metric)

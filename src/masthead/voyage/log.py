@@ -1,0 +1,205 @@
+"""The voyage log: one SQLite file, written as the voyage goes. docs/voyage-log.md describes it."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, Self
+
+import cv2
+import numpy as np
+
+from masthead.errors import InputError
+from masthead.imaging.resample import resize
+from masthead.rig.file import Rig
+from masthead.scene import Shot
+from masthead.scene.voyage import Alert, Moment, Track
+
+FILE, FORMAT_VERSION, APPLICATION_ID = "voyage.sqlite", 1, 0x4D535448
+_EVERY = 1.0  # seconds between rows, and commits, while nothing changes
+_PICTURES, _BETTER, _MOST_SIDE = 3, 1.2, 640  # kept of a track; by how much a new one must beat the best
+_SCHEMA = """
+CREATE TABLE voyage (key TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE moments (
+    frame INTEGER PRIMARY KEY, seconds REAL, time TEXT, health TEXT, cameras TEXT,
+    lat REAL, lon REAL, heading_deg REAL, course_deg REAL, speed_m_s REAL);
+CREATE TABLE sightings (
+    track INTEGER, frame INTEGER, label TEXT, kind TEXT, score REAL, camera TEXT, box TEXT,
+    relative_bearing_deg REAL, bearing_deg REAL, range_m REAL, range_interval_m TEXT, least_range_m REAL,
+    lat REAL, lon REAL, course_deg REAL, speed_m_s REAL, cpa_m REAL, tcpa_s REAL,
+    name TEXT, hull_name TEXT, ais_name TEXT, mmsi INTEGER, has_ais INTEGER,
+    PRIMARY KEY (track, frame)) WITHOUT ROWID;
+CREATE TABLE alerts (
+    id INTEGER PRIMARY KEY, kind TEXT, track INTEGER, camera TEXT, message TEXT, began_s REAL, ended_s REAL);
+CREATE TABLE pictures (
+    track INTEGER, frame INTEGER, camera TEXT, merit REAL, crop TEXT, box TEXT, jpeg BLOB,
+    PRIMARY KEY (track, frame));
+"""
+_JSON_COLUMNS = {"value", "cameras", "box", "range_interval_m", "crop"}
+
+
+class LogWriter:
+    """It makes the folder's log, and never opens one that exists."""
+
+    def __init__(self, folder: Path, rig: Rig, classes: Sequence[str]) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            (path := folder / FILE).touch(exist_ok=False)
+        except FileExistsError:
+            raise InputError(f"{folder} holds an earlier voyage; choose another --out") from None
+        self._db = sqlite3.connect(path)
+        self._db.executescript(
+            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {_SCHEMA}"
+            f" PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+        )
+        self._names = [camera.name for camera in rig.cameras]
+        self.note("rig", rig.model_dump(mode="json", by_alias=True, exclude_none=True))
+        self.note("classes", list(classes))
+        self.note("finished", False)
+        self._db.commit()
+        self._written: Moment | None = None
+        self._latest: Moment | None = None
+        self._alerts: dict[Alert, int | None] = {}
+        self._merits: dict[int, float] = {}
+
+    def note(self, key: str, value: object) -> None:
+        self._insert("voyage", {"key": key, "value": value})
+
+    def add(self, moment: Moment, shots: Sequence[Shot | None]) -> None:
+        last, self._latest = self._written, moment
+        if not last or moment.seconds - last.seconds >= _EVERY or _outline(moment) != _outline(last):
+            self._keep_pictures(moment, shots)
+            self._write(moment)
+
+    def close(self, finished: bool) -> None:
+        with closing(self._db):
+            if self._latest and self._latest is not self._written:
+                self._write(self._latest)
+            self.note("finished", finished)
+            self._db.commit()
+            with suppress(sqlite3.OperationalError):  # somebody is reading it
+                self._db.execute("PRAGMA journal_mode = DELETE")  # one file, which opens on a read-only disk
+
+    def _write(self, moment: Moment) -> None:
+        record, self._written = moment.record(), moment
+        self._insert(
+            "moments",
+            {key: record[key] for key in ("frame", "seconds", "time", "health", "cameras")} | record["own"],
+        )
+        for row in record["tracks"]:
+            self._insert("sightings", {"track": row.pop("id"), "frame": moment.frame} | row)
+        for alert in self._alerts.keys() - set(moment.alerts):
+            self._db.execute(
+                "UPDATE alerts SET ended_s = ? WHERE id = ?", (moment.seconds, self._alerts.pop(alert))
+            )
+        for alert in moment.alerts:
+            if alert not in self._alerts:
+                self._alerts[alert] = self._insert("alerts", alert.record() | {"began_s": moment.seconds})
+        self._db.commit()
+
+    def _keep_pictures(self, moment: Moment, shots: Sequence[Shot | None]) -> None:
+        self._merits = {track.id: self._merits.get(track.id, 0) for track in moment.tracks}
+        for track in moment.tracks:
+            shot = shots[self._names.index(track.camera)]
+            if track.box and shot and (merit := _merit(track)) > _BETTER * self._merits[track.id]:
+                self._merits[track.id] = merit
+                crop, jpeg = _picture(shot.image, np.array(track.box))
+                place = {"track": track.id, "frame": moment.frame, "camera": track.camera, "crop": crop}
+                self._insert("pictures", place | {"merit": merit, "box": track.record()["box"], "jpeg": jpeg})
+                self._db.execute(
+                    "DELETE FROM pictures WHERE track = :id AND frame NOT IN"
+                    " (SELECT frame FROM pictures WHERE track = :id ORDER BY merit DESC LIMIT :most)",
+                    {"id": track.id, "most": _PICTURES},
+                )
+
+    def _insert(self, table: str, row: dict[str, Any]) -> int | None:
+        values = [json.dumps(v) if key in _JSON_COLUMNS and v is not None else v for key, v in row.items()]
+        statement = f"INSERT OR REPLACE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        return self._db.execute(statement, values).lastrowid
+
+
+def _outline(moment: Moment) -> object:
+    """What is written at once when it changes."""
+    return moment.cameras, moment.alerts, [track.id for track in moment.tracks]
+
+
+def _merit(track: Track) -> float:
+    x1, y1, x2, y2 = track.box or (0, 0, 0, 0)
+    return track.score * math.sqrt((x2 - x1) * (y2 - y1))
+
+
+def _picture(image: np.ndarray, box: np.ndarray) -> tuple[list[int], bytes]:
+    margin = max(24, 0.25 * (box[2:] - box[:2]).max())
+    x1, y1, x2, y2 = (
+        (box + margin * np.array([-1, -1, 1, 1])).clip(0, image.shape[1::-1] * 2).astype(int).tolist()
+    )
+    scale = min(1, _MOST_SIDE / max(x2 - x1, y2 - y1))
+    crop = resize(image[y1:y2, x1:x2], math.ceil(scale * (x2 - x1)), math.ceil(scale * (y2 - y1)))
+    return [x1, y1, x2, y2], cv2.imencode(".jpg", crop[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 88])[
+        1
+    ].tobytes()
+
+
+class Voyage:
+    """A log, for reading. It may still be being written, or have been cut short."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self.facts = {row["key"]: row["value"] for row in self.query("SELECT * FROM voyage")}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    def query(self, statement: str, *values: object) -> list[dict[str, Any]]:
+        cursor = self._db.execute(statement, values)
+        names = [column[0] for column in cursor.description]
+        return [
+            {
+                name: json.loads(v) if name in _JSON_COLUMNS and v else v
+                for name, v in zip(names, row, strict=True)
+            }
+            for row in cursor
+        ]
+
+    def tracks(self) -> list[dict[str, Any]]:
+        """Each one's last sighting, with `first_s`, `last_s` and `nearest_m` of the time that it was in sight."""
+        return self.query(
+            """SELECT last.*, first_s, last_s, nearest_m FROM (
+                SELECT track, max(frame) AS frame, min(seconds) AS first_s, max(seconds) AS last_s,
+                    min(range_m) AS nearest_m
+                FROM sightings JOIN moments USING (frame) WHERE box NOT NULL GROUP BY track
+            ) JOIN sightings AS last USING (track, frame) ORDER BY track"""
+        )
+
+    def alerts(self) -> list[dict[str, Any]]:
+        return self.query("SELECT * FROM alerts ORDER BY id")
+
+    def pictures(self, track: int) -> list[dict[str, Any]]:
+        """The best first."""
+        return self.query("SELECT * FROM pictures WHERE track = ? ORDER BY merit DESC", track)
+
+
+def open_voyage(folder: str | Path) -> Voyage:
+    if not (path := Path(folder, FILE)).is_file():
+        raise InputError(f"{folder}: not a voyage; it holds no {FILE}")
+    connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+    try:
+        application, version = (
+            connection.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version")
+        )
+        if application == APPLICATION_ID and version <= FORMAT_VERSION:
+            return Voyage(connection)
+        cause = (
+            "made by a newer masthead; upgrade to read it"
+            if application == APPLICATION_ID
+            else "not a voyage log"
+        )
+    except sqlite3.Error as error:
+        cause = str(error)
+    connection.close()
+    raise InputError(f"{path}: {cause}")

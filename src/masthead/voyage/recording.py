@@ -1,0 +1,97 @@
+"""A voyage on record: a rig's videos or a bare one, with the log of its instruments."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from masthead.detection.detector import Detector
+from masthead.errors import InputError
+from masthead.geometry.earth import Place
+from masthead.media.sources import OnError
+from masthead.media.video import count_frames, duration, read_shots, start_time
+from masthead.navigation.files import read_logbook
+from masthead.navigation.logbook import Logbook
+from masthead.rig.bare import rig_for
+from masthead.rig.file import is_rig_file
+from masthead.rig.moments import files_of, in_step
+from masthead.scene import Shot
+from masthead.scene.voyage import Moment, iso_time
+from masthead.text import posix_time
+from masthead.voyage.watch import Watch
+
+
+class Recording:
+    """`source` is a rig file or a video. `hfov_deg`, `height_m` and `heading_deg` stand in for a rig file.
+
+    A damaged video is blind from there on and goes to `on_error`, or else is raised at the end.
+    """
+
+    def __init__(
+        self,
+        source: str | Path,
+        nav: str | Path | None = None,
+        start: str | datetime | None = None,
+        *,
+        hfov_deg: float | None = None,
+        height_m: float | None = None,
+        position: Place | None = None,
+        heading_deg: float | None = None,
+        detector: Detector | None = None,
+        on_error: OnError | None = None,
+    ) -> None:
+        self.rig, self.guessed = rig_for(Path(source), hfov_deg, height_m, position, heading_deg)
+        self.files, self.detector, self._on_error = files_of(self.rig), detector or Detector(), on_error
+        for file in self.files:
+            if not file.is_file():
+                raise InputError(f"{file}: no such video")
+        self.expected_frames = count_frames(self.files[0])
+        self.start = _posix(start) if start else start_time(self.files[0])
+        self.logbook = read_logbook(nav, self.start) if nav else None
+        if self.logbook and self.logbook.follows_video and not is_rig_file(Path(source)):
+            self.rig = self.rig.with_camera(0, tilt_doubt_deg=0.7)  # a gimbal tells the camera's own tilt
+        elif self.logbook and not self.logbook.follows_video:
+            self._check_times(Path(nav or ""), self.logbook, was_stated=bool(start))
+
+    def shots(self) -> Iterator[tuple[float, list[Shot | None]]]:
+        """The seconds of each moment, and each camera's frame."""
+        failures: list[InputError] = []
+
+        def until_damaged(file: Path) -> Iterator[Shot]:
+            try:
+                yield from read_shots(file)
+            except InputError as error:
+                (self._on_error or failures.append)(error)
+
+        yield from in_step([until_damaged(file) for file in self.files])
+        if failures:
+            raise failures[0]
+
+    def watched(self) -> Iterator[tuple[Moment, list[Shot | None]]]:
+        watch = Watch(self.rig, self.logbook, self.start, detector=self.detector, guessed=self.guessed)
+        return ((watch.update(seconds, shots), shots) for seconds, shots in self.shots())
+
+    def moments(self) -> Iterator[Moment]:
+        return (moment for moment, _ in self.watched())
+
+    def _check_times(self, nav: Path, logbook: Logbook, was_stated: bool) -> None:
+        span = logbook.span
+        runs = f", which runs from {iso_time(span[0])} to {iso_time(span[1])}" if span else ""
+        if self.start is None:
+            raise InputError(
+                f"{self.files[0]} does not say when it began; give --start, to line it up with {nav}{runs}"
+            )
+        if span and not span[0] - duration(self.files[0]) <= self.start <= span[1]:
+            whose = "by --start" if was_stated else "by its metadata"
+            raise InputError(
+                f"{self.files[0]} begins at {iso_time(self.start)} {whose}, and so misses {nav}{runs};"
+                " give the right --start, with its time zone"
+            )
+
+
+def _posix(start: str | datetime) -> float:
+    try:
+        return posix_time(str(start))
+    except ValueError, OverflowError:
+        raise InputError(
+            f"the start must be in ISO 8601, such as 2027-01-04T12:00:00+08:00, not {start!r}"
+        ) from None

@@ -1,0 +1,143 @@
+"""The chain that turns each moment's frames into tracks and alerts.
+
+The detector looks a few times a second. In between, boxes and the camera's turn follow the pixels.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from masthead.detection.detector import Detector
+from masthead.errors import InputError
+from masthead.imaging.rgb import checked_rgb
+from masthead.navigation.logbook import Logbook
+from masthead.rig.file import Rig
+from masthead.scene import Shot
+from masthead.scene.voyage import Alert, Health, Moment, Pose
+from masthead.tracking.flow import small_grey
+from masthead.tracking.follower import Follower
+from masthead.tracking.target import Target
+from masthead.voyage import alarms
+from masthead.voyage.ais import names_disagree, pair_off
+from masthead.voyage.dossier import Dossier
+from masthead.voyage.health import Vitals
+from masthead.voyage.names import Namer
+
+_PAIR_EVERY = 1.0  # seconds
+
+
+class Watch:
+    """Keeps watch with a rig. `start` is the POSIX time of the first frame, by which the `logbook` is read.
+
+    Where the rig's field of view is only `guessed`, no bearing or range is given.
+    """
+
+    def __init__(
+        self,
+        rig: Rig,
+        logbook: Logbook | None = None,
+        start: float | None = None,
+        *,
+        detector: Detector | None = None,
+        guessed: bool = False,
+    ) -> None:
+        if logbook and not logbook.follows_video and start is None:
+            raise InputError("a navigation log needs the time of the first frame")
+        detector = detector or Detector()
+        self.rig, self.start, self._logbook, self._guessed = rig, start, logbook, guessed
+        self._follower, self._namer = Follower(rig.cameras, detector), Namer(detector.runtime)
+        self._vitals, self._latches = [Vitals() for _ in rig.cameras], alarms.Latches()
+        self._dossiers: dict[Target, Dossier] = {}
+        self._frame, self._seconds, self._paired_at = -1, -math.inf, -math.inf
+
+    def update(self, seconds: float, frames: Sequence[np.ndarray | Shot | None]) -> Moment:
+        """From each camera an RGB picture, or None if it gives none, at so many seconds after the start."""
+        if len(frames) != len(self.rig.cameras):
+            raise InputError(
+                f"the rig has {len(self.rig.cameras)} cameras, and {len(frames)} pictures were given"
+            )
+        if not self._seconds <= seconds < math.inf:
+            raise InputError(f"time must go forwards, and {seconds} s came after {self._seconds}")
+        self._frame, self._seconds = self._frame + 1, seconds
+        shots = [
+            each if each is None or isinstance(each, Shot) else Shot(checked_rgb(each).view)
+            for each in frames
+        ]
+        greys = [shot and small_grey(shot) for shot in shots]
+        healths: dict[str, Health] = {
+            camera.name: vitals(grey[0] if grey else None, seconds)
+            for camera, vitals, grey in zip(self.rig.cameras, self._vitals, greys, strict=True)
+        }
+        greys = [
+            grey if health in ("ok", "frozen") else None
+            for grey, health in zip(greys, healths.values(), strict=True)
+        ]
+        pose, time = self._pose_at(seconds), None if self.start is None else self.start + seconds
+        if self._follower.step(shots, greys, pose, seconds):
+            self._study(shots, list(healths.values()), seconds)
+        pose = replace(pose, heading=self._follower.yaw % math.tau) if pose.heading is not None else pose
+        for target, dossier in self._dossiers.items():
+            dossier.refresh(target, self._follower, pose, seconds)
+        if time is not None and seconds - self._paired_at >= _PAIR_EVERY:
+            self._pair_with_ais(pose, time)
+            self._paired_at = seconds
+        alerts = self._latches.update(self._causes(healths, pose), seconds)
+        tracks = sorted((dossier.track for dossier in self._dossiers.values()), key=lambda track: track.id)
+        return Moment(self._frame, seconds, time, pose, healths, tracks, alerts)
+
+    def _pose_at(self, seconds: float) -> Pose:
+        if self.rig.position:
+            return Pose(self.rig.position, (0, 0), 0, math.radians(0.5), 0, 0, is_fixed=True)
+        if not self._logbook:
+            return Pose()
+        return self._logbook.pose_at(seconds + (0 if self._logbook.follows_video else self.start or 0))
+
+    def _study(self, shots: Sequence[Shot | None], healths: list[Health], seconds: float) -> None:
+        """After a look by the detector."""
+        confirmed = [target for target in self._follower.targets if target.id]
+        self._dossiers = {
+            target: self._dossiers.get(target) or Dossier(self._guessed) for target in confirmed
+        }
+        seen = {target: dossier for target, dossier in self._dossiers.items() if target.seen_at == seconds}
+        for target, dossier in seen.items():
+            dossier.study(target, self._follower, seconds)
+            if healths[target.camera] == "frozen":
+                dossier.placing.forget_motion()
+        vessels = {
+            target: dossier.naming
+            for target, dossier in seen.items()
+            if target.label not in ("buoy", "person", "debris")
+        }
+        self._namer.read_one(vessels, [shot and shot.image for shot in shots], seconds)
+
+    def _pair_with_ais(self, pose: Pose, time: float) -> None:
+        traffic = self._logbook and self._logbook.traffic
+        if not (traffic and pose.place and traffic.is_heard(time)):
+            return
+        placed = {
+            t: d
+            for t, d in self._dossiers.items()
+            if d.track.bearing is not None and t.label not in ("person", "debris")
+        }
+        rows = [
+            (dossier.track, target.span[2] - target.span[0], dossier.pairing)
+            for target, dossier in placed.items()
+        ]
+        pair_off(rows, list(traffic.around(pose.place, time)) if rows else [], pose.heading_doubt)
+        for dossier in placed.values():
+            dossier.station = traffic.stations.get(dossier.pairing.mmsi or 0)
+
+    def _causes(self, healths: dict[str, Health], pose: Pose) -> Iterator[Alert]:
+        yield from alarms.of_cameras(healths, self._follower.eyes)
+        for dossier in self._dossiers.values():
+            track = dossier.track
+            if dossier.is_person_in_water and track.box:
+                yield Alert("person-in-water", f"{alarms.titled(track)} is in the water", track.id)
+            if not pose.is_fixed and pose.lift is None and track.label != "person":
+                yield from alarms.of_approach(track, dossier.placing.motion, self.rig.alarms, self._latches)
+            if track.hull_name and dossier.station and names_disagree(track.hull_name, dossier.station):
+                yield Alert(
+                    "name-mismatch", f"{alarms.titled(track)} is {track.ais_name} by its AIS", track.id
+                )
