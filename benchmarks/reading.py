@@ -50,13 +50,13 @@ def rapid_ocr():
 
 
 def measure(title: str, readers: dict, examples: list) -> dict[str, float]:
-    """Readers take turns at each picture. Gives the seconds of each."""
+    """Gives each reader's seconds. They go one after the other: RapidOCR's threads spin on after a picture."""
     seconds, answers = dict.fromkeys(readers, 0.0), {name: [] for name in readers}
-    for image, _ in examples:
-        for name, read in readers.items():
-            began = time.perf_counter()
-            answers[name].append(read(image))
-            seconds[name] += time.perf_counter() - began
+    for name, read in readers.items():
+        read(examples[0][0])
+        began = time.perf_counter()
+        answers[name] = [read(image) for image, _ in examples]
+        seconds[name] = time.perf_counter() - began
     for name, texts in answers.items():
         right = np.array(
             [key_of(text or "") in truth for text, (_, truth) in zip(texts, examples, strict=True)]
@@ -109,8 +109,6 @@ if __name__ == "__main__":
     readers = ours | {"RapidOCR": rapid_ocr()}
     for language in ("latin", "chinese"):
         examples = labelled(language)
-        for read in readers.values():
-            read(examples[0][0])
         seconds = measure(language, readers, examples)
         report(
             f"{language}: times as fast as RapidOCR", seconds["RapidOCR"] / seconds["masthead"], at_least=3

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -58,17 +60,11 @@ def test_one_pass_puts_characters_in_order_and_obeys_rules(monkeypatch):
         boxes, np.array([0.9, 0.9, 0.6, 0.4, 0.4]), np.array([CLASSES.index(n) for n in names]), CLASSES
     )
 
-    class Characters:
-        card = found
-
-        def __init__(self, *_, **__): ...
-
-        def __call__(self, _):
-            return found
-
-    monkeypatch.setattr("masthead.hull.one_pass.Detector", Characters)
-    assert texts(OnePass("", Rules(), "auto")(None)) == ["P12B"]
-    assert texts(OnePass("", Rules(pattern=r"P\d+"), "auto")(None)) == ["P128"]
+    monkeypatch.setattr("masthead.hull.one_pass.load_model", lambda *_: SimpleNamespace(card=found))
+    monkeypatch.setattr("masthead.hull.one_pass.look_at_whole", lambda *_: SimpleNamespace(found=found))
+    image = np.zeros((40, 60, 3), np.uint8)
+    assert texts(OnePass("", Rules(), "auto")(image)) == ["P12B"]
+    assert texts(OnePass("", Rules(pattern=r"P\d+"), "auto")(image)) == ["P128"]
 
 
 def test_a_model_without_characters_cannot_read():

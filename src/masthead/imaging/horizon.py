@@ -54,6 +54,10 @@ def find_horizon(
 
     near = (guess + np.arange(-1, 2)[:, None]).clip(1, rows - 2)
     peaks = near[abs(steps[shear, near, strips]).argmax(axis=0), strips]
+    for _ in range(2):  # a strong edge stands out from rows above its middle
+        peaks += (abs(steps[shear, peaks + 1, strips]) > abs(steps[shear, peaks, strips])) & (
+            peaks < rows - 2
+        )
     above, at, below = abs(steps[shear, peaks + np.arange(-1, 2)[:, None], strips])
     ys = peaks + ((below - above) / np.maximum(4 * at - 2 * above - 2 * below, 1e-6)).clip(-0.5, 0.5)
     points = np.column_stack([strips + 0.5, ys]) * to_picture

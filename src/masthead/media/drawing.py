@@ -52,12 +52,15 @@ def draw_detections(image: np.ndarray, found: Detections) -> np.ndarray:
     return canvas
 
 
-def draw_labelled(image: np.ndarray, boxes: Sequence[Sequence[float]], captions: Sequence[str]) -> np.ndarray:
-    """Boxes under captions of their own, the first with the best claim to its place."""
-    found = Detections(
-        np.reshape(boxes, (-1, 4)), np.full(len(boxes), np.nan), np.arange(len(boxes)), tuple(captions)
+def draw_labelled(
+    image: np.ndarray, boxes: Sequence[Sequence[float]], captions: Sequence[str], ids: Sequence[int]
+) -> np.ndarray:
+    """Boxes under captions of their own. An id keeps its colour."""
+    class_ids = np.arange(len(ids)) * len(_COLOURS) + np.array(ids, int) % len(_COLOURS)
+    classes = tuple(caption for caption in captions for _ in _COLOURS)
+    return draw_detections(
+        image, Detections(np.reshape(boxes, (-1, 4)), np.full(len(ids), np.nan), class_ids, classes)
     )
-    return draw_detections(image, found)
 
 
 def _draw_rotated(

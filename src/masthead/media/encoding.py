@@ -11,6 +11,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 
 from masthead.files import written_aside
+from masthead.scene.voyage import iso_time
 
 _TICK = Fraction(1, 60_000)  # seconds; divides the periods of 24, 25, 30 and 60 frames a second, NTSC's too
 _COARSE, _FINE = "29", "21"  # fixed quantisers, which spare rate control, a quarter of the work
@@ -18,11 +19,13 @@ _COARSE, _FINE = "29", "21"  # fixed quantisers, which spare rate control, a qua
 
 @contextmanager
 def video_writer(
-    path: Path, width: int, height: int, fine: bool = False
+    path: Path, width: int, height: int, fine: bool = False, start: float | None = None
 ) -> Iterator[Callable[[np.ndarray, float], None]]:
     """Yield `write(image, seconds)` for an H.264 file, which appears at `path` when the block ends."""
     width, height = width + width % 2, height + height % 2  # chroma is stored for 2x2 blocks
     with written_aside(path) as aside, av.open(f"file:{aside}", "w") as container:
+        if start is not None:
+            container.metadata["creation_time"] = iso_time(start)
         stream = container.add_stream(
             "libx264", rate=30, options={"preset": "ultrafast", "qp": _FINE if fine else _COARSE}
         )

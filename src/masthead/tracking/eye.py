@@ -7,6 +7,7 @@ import numpy as np
 from masthead.geometry.camera import View, levelled, rays_along
 from masthead.imaging.waterline import far_edge
 from masthead.rig.file import Camera
+from masthead.scene import Detections
 from masthead.tracking.flow import Flow
 from masthead.tracking.skyline import Level, see_level
 
@@ -34,11 +35,11 @@ class Eye:
         self.level = Level(self.level.down @ last_from_now, min(self.level.doubt + drift, math.pi / 4))
         self.view = View(self.mount.lens, levelled(self.level.down, yaw) @ self.mount.rotation)
 
-    def look(self, image: np.ndarray, water: np.ndarray | None, time: float) -> None:
+    def look(self, image: np.ndarray, found: Detections, time: float) -> None:
         anywhere = bool(self.sight and self.sight.is_horizon) or time - self._searched_at >= _SEARCH_EVERY
         self._searched_at = time if anywhere else self._searched_at
         expected, height = self.level.down @ self.mount.rotation, self.height or _USUAL_HEIGHT
-        sight = see_level(image, water, self.mount.lens, expected, height, anywhere)
+        sight = see_level(image, found, self.mount.lens, expected, height, anywhere)
         self.sight = sight and Level(self.mount.rotation @ sight.down, sight.doubt)
 
     def settle(self, told: Level | None, time: float, yaw: float) -> None:

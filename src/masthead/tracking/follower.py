@@ -112,7 +112,7 @@ class Follower:
         seen = {number: self._detector(image) for number, image in images.items()}
         self.water = {number: found.water for number, found in seen.items()}
         for number, image in images.items():
-            self._eyes[number].look(image, self.water[number], time)
+            self._eyes[number].look(image, seen[number], time)
         self._steadiness.settle(self.eyes)
 
         views = [self._eyes[n].view if n in self._eyes else None for n in range(len(self._cameras))]
@@ -122,7 +122,8 @@ class Follower:
                 {n: found + closer[n] if n in closer else found for n, found in seen.items()}
             )
             matched = self._tracker.match(sights, views, time)
-        self._tracker.update(sights, matched, time)
+        widths = np.array([max(self._eyes[number].size) for number in sights.owners])
+        self._tracker.update(sights, matched, widths, time)
         for number, eye in self._eyes.items():
             if eye.flow.support < 24 or int(time) != int(time - _LOOK_EVERY):
                 eye.find_landmarks(
@@ -135,7 +136,7 @@ class Follower:
         sights = join_sights(
             [eye.camera for eye in eyes], [eye.view for eye in eyes], list(seen.values()), upright_spans
         )
-        return sights._replace(owners=np.array(list(seen))[sights.owners])
+        return self._tracker.distinct(sights._replace(owners=np.array(list(seen))[sights.owners]))
 
     def _looked_closer(
         self, images: dict[int, np.ndarray], seen: set[Target], time: float

@@ -10,12 +10,13 @@ from masthead.geometry.earth import distance_at, horizon_dip
 from masthead.tracking.eye import Eye
 from masthead.tracking.target import Target
 
-_DEVIATIONS = 2.0  # on either side of a range
-_FOOT_PIXELS, _FOOT_SHARE = 0.8, 0.06  # the error of a box's lower edge, and as a share of its height
+_DEVIATIONS = 1.8  # on either side of a range
+_FOOT_PIXELS, _FOOT_SHARE = 0.7, 0.045  # the error of a box's lower edge, and as a share of its height
 _HEAVE = 0.05  # of a camera's height
 _TELLING = 3.0  # the most by which an interval's far end may exceed the range
 _SIZE_NOISE = 0.08  # of a box's height
 _WINDOW, _LEAST_WINDOW = 20.0, 5.0  # seconds of sights from which a motion is told
+_STEADY_GROWTH = 0.8  # the correlation of size with time, from which it alone tells of nearing
 _ALIKE_FOR = 1.5  # seconds within which sights share their errors
 
 
@@ -98,7 +99,7 @@ def _horizon_of(height: float) -> float:
     return distance_at(1.0001 * horizon_dip(height), height)
 
 
-def _fitted(fixes: np.ndarray, now: float) -> Motion:
+def _fitted(fixes: np.ndarray, now: float) -> Motion | None:
     """A straight line through the fixes. A growing size tells of nearing even where the range is vague."""
     times, bearings, sizes, distances, spreads = fixes.T
     logs, is_ranged = -np.log(sizes), ~np.isnan(distances)
@@ -106,6 +107,8 @@ def _fitted(fixes: np.ndarray, now: float) -> Motion:
         misses = np.where(is_ranged, np.log(distances) - logs, 0)
         scale = np.average(misses, weights=spreads**-2)
         logs += scale + (misses - scale) * _SIZE_NOISE**2 / (_SIZE_NOISE**2 + spreads**2)
+    elif np.ptp(times) < 2 * _LEAST_WINDOW or np.corrcoef(times, logs + 1e-9 * times)[0, 1] > -_STEADY_GROWTH:
+        return None
     points = np.exp(logs)[:, None] * np.column_stack([np.sin(bearings), np.cos(bearings)])
     ages, weights = times - now, np.exp(-2 * (logs - logs[-1]))
     for _ in range(2):  # a box that took in a neighbour counts little the second time

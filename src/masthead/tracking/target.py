@@ -10,7 +10,9 @@ from masthead.geometry import boxes as box_ops
 from masthead.geometry.camera import View, angles_of, bearings_of, rays_along, turned_near, wrapped
 
 SHOWN_FOR = 0.7  # seconds after its last sight, for which its box is followed in the picture
-_WORTHLESS = 0.5  # of the detector's threshold: a score that speaks neither for an object nor against it
+# The score, in the detector's thresholds, that speaks neither for an object nor against it, at these shares of
+# a picture's width. A far boat is faint in every frame, but what is large and faint is a building, or the own bow.
+_WORTHLESS, _SHARES = (0.5, 0.9), (0.03, 0.08)
 _DOUBTFUL, _CONVINCING, _MOST_EVIDENCE = 0.6, 1.2, 2.0  # in thresholds
 _MISS = 0.4  # what a miss takes besides
 _GLINT = 0.115  # seconds: what is seen for no longer is no object
@@ -70,9 +72,9 @@ class Target:
     def bearing_at(self, time: float) -> float:
         return float(self.span[0] + self.span[2]) / 2 + self.rate * (time - self.seen_at)
 
-    def weigh(self, thresholds: float) -> None:
-        """A look's score over the detector's threshold, or 0 for a miss."""
-        self.evidence += thresholds - _WORTHLESS - _MISS * (not thresholds)
+    def weigh(self, thresholds: float, share: float = 0) -> None:
+        """A look's score over the detector's threshold, or 0 for a miss, and its box's share of the picture."""
+        self.evidence += thresholds - float(np.interp(share, _SHARES, _WORTHLESS)) - _MISS * (not thresholds)
         self.evidence = min(max(self.evidence, -1 if self.id is None else 0), _MOST_EVIDENCE)
 
     def see(self, span: np.ndarray, box: np.ndarray, camera: int, score: float, time: float) -> None:

@@ -1,5 +1,6 @@
 """Matching what the cameras see to the objects that are followed, in the steady frame and in seconds."""
 
+import math
 from collections.abc import Sequence
 from itertools import count
 
@@ -37,6 +38,12 @@ class Tracker:
             is_in_view = 0 < (left + right) / 2 < view.lens.width and bottom > 0 and top < view.lens.height
             target.is_followed &= is_in_view and time - target.seen_at <= SHOWN_FOR
 
+    def distinct(self, sights: Sights) -> Sights:
+        """Without the faint ones that repeat a surer one, or a part of it."""
+        repeats = np.tril(_is_part(sights.spans, sights.spans), -1).any(axis=1)
+        kept = ~repeats | (sights.found.scores >= self._threshold)
+        return Sights(*(column[kept] for column in sights))
+
     def match(self, sights: Sights, views: Sequence[View | None], time: float) -> dict[int, Target]:
         """The target of each sight that has one. Confirmed targets choose first."""
         if not self.targets or not len(sights.found):
@@ -64,7 +71,8 @@ class Tracker:
                 matched[columns[pair]] = self.targets[rows[pair]]
         return matched
 
-    def update(self, sights: Sights, matched: dict[int, Target], time: float) -> None:
+    def update(self, sights: Sights, matched: dict[int, Target], widths: np.ndarray, time: float) -> None:
+        """`widths` are those of each sight's picture."""
         found, seen = sights.found, set(matched.values())
         for target in self.targets:
             if target not in seen:
@@ -79,7 +87,7 @@ class Tracker:
                 score := float(found.scores[row]),
                 time,
             )
-            own.weigh(score / self._threshold)
+            own.weigh(score / self._threshold, math.sqrt(box_ops.areas(own.box[None])[0]) / widths[row])
             own.is_cut = bool(sights.is_cut[row])
             own.labels.update({found.classes[found.class_ids[row]]: score})
             own.kinds.update([found.kinds[row]] if found.kinds is not None and found.kinds[row] else [])

@@ -71,4 +71,9 @@ def _drawn(image: np.ndarray, tracks: list[Track], moment: Moment) -> np.ndarray
         alerts = [alert.kind.upper() for alert in moment.alerts if alert.track == track.id]
         return " ".join([str(track.id), name, *([f"{track.range:.0f} m"] if track.range else []), *alerts])
 
-    return draw_labelled(image, [track.box or () for track in tracks], list(map(caption, tracks)))
+    return draw_labelled(
+        image,
+        [track.box or () for track in tracks],
+        list(map(caption, tracks)),
+        [track.id for track in tracks],
+    )

@@ -1,0 +1,96 @@
+"""Things afloat as stacks of prisms, in their own lengths: x ahead, y to starboard, z up from the water."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from masthead.simulation.voyage.scene import Shape
+
+type Colour = tuple[int, int, int]
+_WHITE, _GLASS, _GREY, _NAVY = (232, 232, 226), (36, 46, 58), (96, 98, 100), (28, 40, 74)
+
+
+class Prism(NamedTuple):
+    colour: Colour
+    low: np.ndarray  # (N, 3), clockwise from above
+    high: np.ndarray
+
+
+def _ring(plan: list[tuple[float, float]], z: float | list[float]) -> np.ndarray:
+    """A whole outline from its starboard half, bow first."""
+    half = np.column_stack([plan, np.broadcast_to(z, len(plan))])
+    return np.vstack([half, half[::-1] * [1, -1, 1]])
+
+
+def _block(
+    colour: Colour, aft: float, fore: float, beam: float, low: float, high: float, rake: float = 0
+) -> Prism:
+    return Prism(
+        colour,
+        _ring([(fore, beam / 2), (aft, beam / 2)], low),
+        _ring([(fore - rake, beam * 0.46), (aft, beam * 0.46)], high),
+    )
+
+
+def _hull(colour: Colour, boot: Colour, beam: float, freeboard: float) -> list[Prism]:
+    def outline(bow: float, width: float, z: list[float]) -> np.ndarray:
+        return _ring([(bow, 0.004), (bow - 0.2, 0.42 * width), (0.1, width / 2), (-0.5, 0.46 * width)], z)
+
+    water, stripe = outline(0.42, 0.88 * beam, [0] * 4), outline(0.44, 0.92 * beam, [0.22 * freeboard] * 4)
+    return [
+        Prism(boot, water, stripe),
+        Prism(colour, stripe, outline(0.5, beam, [s * freeboard for s in (1.35, 1.15, 1, 0.95)])),
+    ]
+
+
+def _house(aft: float, fore: float, beam: float, low: float, high: float, rake: float = 0) -> list[Prism]:
+    """White, with a band of windows."""
+    sill, lintel = low + 0.45 * (high - low), low + 0.85 * (high - low)
+    return [
+        _block(_WHITE, aft, fore, beam, low, sill, 0.4 * rake),
+        _block(_GLASS, aft + 0.02, fore - 0.4 * rake, 0.92 * beam, sill, lintel, 0.5 * rake),
+        _block(_WHITE, aft - 0.02, fore - 0.7 * rake, beam, lintel, high),
+    ]
+
+
+_CARGO = [(150, 62, 48), (52, 92, 136), (150, 146, 136)]
+SHAPES: dict[Shape, list[Prism]] = {
+    "launch": [
+        *_hull(_WHITE, _NAVY, 0.3, 0.11),
+        *_house(-0.26, 0.22, 0.24, 0.11, 0.27, 0.12),
+        _block(_GREY, -0.13, -0.118, 0.014, 0.27, 0.38),
+    ],
+    "trawler": [
+        *_hull((36, 70, 130), (120, 44, 38), 0.27, 0.1),
+        *_house(-0.05, 0.2, 0.2, 0.1, 0.24, 0.02),
+        _block((200, 130, 40), -0.4, -0.37, 0.2, 0.1, 0.23),
+        _block(_GREY, 0.05, 0.062, 0.014, 0.24, 0.4),
+    ],
+    "freighter": [
+        *_hull((28, 36, 52), (120, 44, 38), 0.15, 0.06),
+        *(
+            _block(_CARGO[k % 3], x, x + 0.085, 0.13, 0.06, 0.1 + 0.02 * (k % 2))
+            for k, x in enumerate(np.arange(-0.25, 0.3, 0.09).tolist())
+        ),
+        _block(_WHITE, -0.44, -0.3, 0.13, 0.06, 0.14),
+        *_house(-0.41, -0.29, 0.15, 0.14, 0.19),
+        _block(_GREY, -0.35, -0.344, 0.006, 0.19, 0.25),
+    ],
+    "yacht": [
+        *_hull(_WHITE, _NAVY, 0.22, 0.08),
+        *_house(-0.34, 0.25, 0.19, 0.08, 0.16, 0.14),
+        *_house(-0.25, 0.05, 0.15, 0.16, 0.23, 0.08),
+    ],
+    "buoy": [
+        _block((200, 36, 30), -0.5, 0.5, 1, 0, 0.45),
+        Prism(
+            (210, 40, 32), _ring([(0.33, 0.33), (-0.33, 0.33)], 0.45), _ring([(0.1, 0.1), (-0.1, 0.1)], 1.7)
+        ),
+        _block((190, 30, 28), -0.17, 0.17, 0.34, 1.7, 2.05),
+    ],
+    "swimmer": [
+        _block((240, 110, 30), -0.3, 0.3, 1, 0, 0.28, 0.1),
+        _block((205, 160, 130), -0.17, 0.17, 0.32, 0.28, 0.6),
+        _block((40, 30, 26), -0.2, 0.15, 0.36, 0.6, 0.74),
+    ],
+}
