@@ -50,7 +50,7 @@ def rapid_ocr():
 
 
 def measure(title: str, readers: dict, examples: list) -> dict[str, float]:
-    """Gives each reader's seconds. They go one after the other: RapidOCR's threads spin on after a picture."""
+    """Gives each reader's seconds. They do not take turns: RapidOCR's threads spin on after a picture."""
     seconds, answers = dict.fromkeys(readers, 0.0), {name: [] for name in readers}
     for name, read in readers.items():
         read(examples[0][0])

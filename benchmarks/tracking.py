@@ -20,7 +20,7 @@ class Identity(NamedTuple):
 
 
 def idf1(video: str, tracks: list[list[tuple]]) -> Identity:
-    """Of each frame's rows of id and box. One that lies on an ignored object, and on no vessel, is dropped."""
+    """Of each frame's rows of id and box. One that lies only on an ignored object is dropped."""
     labels = np.loadtxt(DATA / f"video/{video}.gt.txt", delimiter=",")
     labels[:, 4:6] += labels[:, 2:4]
     together, given = (

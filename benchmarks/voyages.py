@@ -98,7 +98,7 @@ def bearings(seed: int) -> tuple[list[float], list[int], int]:
 
 
 def ranges(seed: int) -> list[tuple[float, float, float, float]]:
-    """Rows of the truth, the range and its interval. Voyages take turns at far sides, heights and tilt sensors."""
+    """Rows of the truth, the range and its interval. Half of the voyages have a shore or a fog bank."""
     rng, far_side = np.random.default_rng(seed), ("horizon", "horizon", "shore", "fog")[seed % 4]
     starts = [towards(math.radians(bearing), 40 * 10 ** rng.random()) for bearing in (-20, 0, 20)]
     crafts = [
@@ -110,7 +110,7 @@ def ranges(seed: int) -> list[tuple[float, float, float, float]]:
         speed=0.3,
         roll_deg=rng.uniform(1, 6),
         far_side=far_side,
-        far_side_at=rng.uniform(450, 1500),
+        far_side_at=150 * 10 ** rng.random(),
         seed=seed,
     )
     return [

@@ -1,7 +1,7 @@
 """Writing files so that a kill or a full disk leaves the previous one whole."""
 
 import os
-import threading
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +19,7 @@ def written_aside(path: Path, durable: bool = True) -> Iterator[Path]:
     `durable` waits for the disk, so that a power cut too leaves one file or the other.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    aside = path.with_name(f".partial-{os.getpid()}-{threading.get_native_id()}{path.suffix}")
+    aside = path.with_name(f".partial-{secrets.token_hex(6)}{path.suffix}")
     try:
         yield aside
         if durable:

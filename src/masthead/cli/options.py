@@ -34,6 +34,9 @@ Model = Annotated[
 Hfov = Annotated[
     float | None, typer.Option(metavar="DEG", help="Of a bare video: the field of view across it.")
 ]
+Heading = Annotated[
+    float | None, typer.Option(metavar="DEG", help="Of a camera ashore: where it points, true.")
+]
 Height = Annotated[
     float | None, typer.Option(metavar="M", help="Of a bare video: the camera's, above the water.")
 ]

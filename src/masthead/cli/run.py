@@ -24,9 +24,7 @@ def run(
     hfov: options.Hfov = None,
     height: options.Height = None,
     position: options.Position = None,
-    heading: Annotated[
-        float | None, typer.Option(metavar="DEG", help="Of a camera ashore: where it points, true.")
-    ] = None,
+    heading: options.Heading = None,
     annotate: Annotated[
         bool, typer.Option("--annotate", help="Also write each camera's video with its tracks.")
     ] = False,

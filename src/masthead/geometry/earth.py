@@ -1,4 +1,4 @@
-"""Places on WGS 84, and distances over its curve. Places are in degrees, and all else in metres and radians."""
+"""Places on WGS 84, in degrees, and distances over its curve, in metres and radians."""
 
 import math
 

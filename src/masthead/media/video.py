@@ -130,5 +130,5 @@ def _luma(frame: av.VideoFrame) -> np.ndarray | None:
     if frame.format.name not in _PLANAR:
         return None
     plane = frame.planes[0]
-    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(frame.height, plane.line_size)  # type: ignore[arg-type]
+    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(frame.height, plane.line_size)
     return np.rot90(rows[:, : frame.width], round(frame.rotation / 90))

@@ -32,7 +32,7 @@ def read_logbook(path: str | Path, about: float | None = None) -> Logbook:
             "it is UTF-16; save it as UTF-8"
             if start[:2] in (b"\xff\xfe", b"\xfe\xff")
             else (
-                "no timed position, heading or AIS report in it; NMEA 0183, MAVLink .tlog, GPX and DJI .srt are read"
+                "no timed position, heading or AIS report in it, as NMEA 0183, MAVLink, GPX or DJI subtitles"
             )
         )
         raise InputError(f"{path}: {cause}")

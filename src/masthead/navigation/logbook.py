@@ -47,6 +47,10 @@ class Series:
         ]
         return self._values[near[0]].tolist() if near else None
 
+    def value_at(self, time: float, longest_gap: float) -> float | None:
+        """Of a series with one value in each row."""
+        return values[0] if (values := self.at(time, longest_gap)) else None
+
     def gap_at(self, time: float) -> float:
         after = bisect(self.times, time)
         return self.times[after] - self.times[after - 1] if 0 < after < len(self.times) else math.inf
@@ -84,11 +88,11 @@ class Logbook:
 
     def pose_at(self, time: float) -> Pose:
         place, velocity = self._place_at(time), self._velocity_at(time)
-        (heading,), heading_doubt = self.headings.at(time, _HEADING_GAP) or [None], _COMPASS
+        heading, heading_doubt = self.headings.value_at(time, _HEADING_GAP), _COMPASS
         if heading is None and velocity and math.hypot(*velocity) >= _STEERAGE and not self.is_airborne:
             heading, heading_doubt = math.atan2(*velocity), _LEEWAY
-        (pitch,), (roll,), (lift,) = (
-            each.at(time, _TILT_GAP) or [None] for each in (self.pitches, self.rolls, self.lifts)
+        pitch, roll, lift = (
+            each.value_at(time, _TILT_GAP) for each in (self.pitches, self.rolls, self.lifts)
         )
         gap = min(self.rolls.gap_at(time), _TILT_GAP)
         tilt_doubt = math.hypot(_SENSOR, _ROLLING * gap**2)

@@ -4,7 +4,7 @@ import math
 from bisect import bisect, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class Traffic:
         from pyais.exceptions import AISBaseException
 
         try:
-            fields = decode(*sentences).asdict()
+            fields: dict[str, Any] = decode(*sentences).asdict()
         except AISBaseException, ValueError, IndexError, TypeError:
             return
         insort(self._heard, time)
@@ -65,7 +65,7 @@ class Traffic:
         if lat is not None and lon is not None and abs(lat) <= 90 and abs(lon) <= 180:
             is_known = speed is not None and course is not None and speed < 102.2 and course < 360
             velocity = towards(math.radians(course), KNOT * speed) if is_known else np.zeros(2)  # type: ignore[arg-type,operator]
-            insort(station.reports, Report(time, (lat, lon), tuple(velocity.tolist())))
+            insort(station.reports, Report(time, (lat, lon), (float(velocity[0]), float(velocity[1]))))
 
     def is_heard(self, time: float) -> bool:
         """Whether a receiver was at work about then."""

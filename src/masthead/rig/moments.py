@@ -56,7 +56,7 @@ def read_moments(paths: Sequence[Path]) -> Iterator[list[Frame]]:
         if None in frames:
             last = latest[frames.index(None)]
             raise InputError(
-                f"{last.source}: its frames stop at {last.time:.1f} s, before another camera's; the rest is not done"
+                f"{last.source}: its frames stop at {last.time:.1f} s, before the others'; so does this"
             )
         yield latest
 

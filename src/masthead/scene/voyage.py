@@ -144,7 +144,7 @@ def _degrees(angle: float | None) -> float | None:
 
 
 def _place(place: Place | None) -> dict[str, float | None]:
-    return {"lat": place and round(place[0], 7), "lon": place and round(place[1], 7)}  # type: ignore[dict-item]
+    return {"lat": place and round(place[0], 7), "lon": place and round(place[1], 7)}
 
 
 def _motion(velocity: tuple[float, float] | None) -> dict[str, float | None]:

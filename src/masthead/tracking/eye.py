@@ -11,9 +11,10 @@ from masthead.scene import Detections
 from masthead.tracking.flow import Flow
 from masthead.tracking.skyline import Level, see_level
 
-_USUAL_HEIGHT = 2.5
+USUAL_HEIGHT = 2.5
 _SWAY = math.radians(3)  # of a boat about level, where nothing tells more
 _MISMOUNTED = math.radians(3)  # between picture and instruments
+_CALIBRATED = math.radians(0.3)  # the doubt of a mount that was measured
 _SETTLING = 3.0  # seconds in which it is taken back towards level
 _SEARCH_EVERY = 1.0  # seconds, for a horizon that is lost
 _FAR = math.radians(1.0)  # below the horizontal, down to which scenery is far
@@ -32,42 +33,53 @@ class Eye:
 
     def turn(self, last_from_now: np.ndarray, drift: float, yaw: float) -> None:
         """With the rig, which is then at this yaw."""
-        self.level = Level(self.level.down @ last_from_now, min(self.level.doubt + drift, math.pi / 4))
+        self.level = self.level._replace(
+            down=self.level.down @ last_from_now, doubt=min(self.level.doubt + drift, math.pi / 4)
+        )
         self.view = View(self.mount.lens, levelled(self.level.down, yaw) @ self.mount.rotation)
 
     def look(self, image: np.ndarray, found: Detections, time: float) -> None:
         anywhere = bool(self.sight and self.sight.is_horizon) or time - self._searched_at >= _SEARCH_EVERY
         self._searched_at = time if anywhere else self._searched_at
-        expected, height = self.level.down @ self.mount.rotation, self.height or _USUAL_HEIGHT
+        expected, height = self.level.down @ self.mount.rotation, self.height or USUAL_HEIGHT
         sight = see_level(image, found, self.mount.lens, expected, height, anywhere)
-        self.sight = sight and Level(self.mount.rotation @ sight.down, sight.doubt)
+        self.sight = sight and sight._replace(down=self.mount.rotation @ sight.down)
 
     def settle(self, told: Level | None, time: float, yaw: float) -> None:
         """On its own sight, and on what it is `told` by instruments or another camera."""
-        told = told and Level(told.down, math.hypot(told.doubt, self.mount_doubt))
-        best, self.disagreement = self.sight or told, 0.0
-        if self.sight and told:
-            apart = float(np.linalg.norm(self.sight.down - told.down))
-            expected = 2.5 * math.hypot(self.sight.doubt, told.doubt)
-            if apart > max(_MISMOUNTED, expected):
-                best, self.disagreement = Level(told.down, apart), apart
-            elif apart > expected:  # the truth may be either
-                best = _between(self.sight, told, 0.5, apart / 2)
-            else:
-                best = _between(
-                    self.sight, told, _say_of(told, self.sight), min(self.sight.doubt, told.doubt)
-                )
-        pace = 1.0 if best else min(1, (time - self._settled_at) / _SETTLING)
-        best = best or Level(np.array([0.0, 1, 0]), math.hypot(_SWAY, self.mount_doubt))
-        # Each frame's sight has the same bias as the last one's, so many of them are no surer than one.
-        doubt = best.doubt if self.sight and told else min(self.level.doubt, best.doubt)
-        self.level, self._settled_at = (
-            _between(
-                self.level, best, pace * _say_of(best, Level(best.down, max(self.level.doubt, doubt))), doubt
-            ),
-            time,
-        )
+        told, self.disagreement = told and Level(told.down, math.hypot(told.doubt, self.mount_doubt)), 0.0
+        best = self._weighed(self.sight, told) if self.sight and told else self.sight or told
+        if best:
+            # Each frame's sight has the bias of the last one's, so many of them are no surer than one.
+            doubt = best.doubt if self.sight else min(self.level.doubt, best.doubt)
+            self.level = _between(
+                self.level,
+                best,
+                max(0.5, _say_of(best, self.level)) if self.sight else _say_of(best, self.level),
+                doubt,
+            )
+        else:
+            usual = Level(np.array([0.0, 1, 0]), math.hypot(_SWAY, self.mount_doubt))
+            share = min(1, (time - self._settled_at) / _SETTLING) * _say_of(usual, self.level)
+            self.level = _between(self.level, usual, share, min(self.level.doubt, usual.doubt))
+        self._settled_at = time
         self.turn(np.eye(3), 0, yaw)
+
+    def _weighed(self, sight: Level, told: Level) -> Level:
+        apart, expected = (
+            float(np.linalg.norm(sight.down - told.down)),
+            2.5 * math.hypot(sight.doubt, told.doubt),
+        )
+        if apart <= expected:
+            mean = _between(sight, told, _say_of(told, sight), min(sight.doubt, told.doubt))
+            return mean._replace(slack=min(sight.slack, math.hypot(apart, told.doubt)))
+        is_a_near_shore = not sight.is_horizon and (sight.down - told.down) @ self.mount.rotation[:, 2] < 0
+        if is_a_near_shore and (apart < _MISMOUNTED or self.mount_doubt < _CALIBRATED):
+            return told
+        if apart < _MISMOUNTED:  # the truth may be either
+            return _between(sight, told, 0.5, apart / 2)
+        self.disagreement = apart
+        return Level(told.down, apart)
 
     def find_landmarks(self, water: np.ndarray | None, boxes: list[np.ndarray]) -> None:
         lens = self.mount.lens
@@ -87,4 +99,4 @@ def _say_of(level: Level, beside: Level) -> float:
 
 def _between(one: Level, other: Level, share: float, doubt: float) -> Level:
     down = one.down + share * (other.down - one.down)
-    return Level(down / np.linalg.norm(down), doubt)
+    return Level(down / np.linalg.norm(down), doubt, one.slack + share * (other.slack - one.slack))

@@ -45,7 +45,7 @@ class Flow:
         return self._turn(before[:count], after[:count]), shifts
 
     def find_landmarks(self, far_above: np.ndarray, boxes: Sequence[np.ndarray]) -> None:
-        """Above these rows, which span the picture, and outside these boxes: waves and vessels move by themselves."""
+        """Above these rows, which span the picture, and outside these boxes: waves and vessels move."""
         height, width = self._grey.shape
         limits = np.interp(np.arange(width), np.linspace(0, width, len(far_above)), far_above * self._scale)
         if (rows := int(min(height, limits.max()))) < 8:
@@ -63,7 +63,7 @@ class Flow:
         if not len(points):
             return points
         small = (points * self._scale - 0.5).astype(np.float32)
-        moved, is_found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
+        moved, is_found, _ = cv2.calcOpticalFlowPyrLK(
             self._grey,
             grey,
             small,

@@ -76,9 +76,8 @@ class Placing:
             doubt = math.hypot(
                 eye.level.doubt, _FOOT_PIXELS / lens.focal[1], _FOOT_SHARE * (top - foot), _HEAVE * self._dip
             )
-            near, middle, far = (
-                distance_at(self._dip + side * _DEVIATIONS * doubt, height) for side in (1, 0, -1)
-            )
+            misses = math.hypot(doubt, eye.level.slack), 0, -doubt
+            near, middle, far = (distance_at(self._dip + _DEVIATIONS * miss, height) for miss in misses)
             is_told = far < _TELLING * middle
             self.range = Range(
                 middle if is_told else None,
@@ -111,14 +110,30 @@ def _fitted(fixes: np.ndarray, now: float) -> Motion | None:
         return None
     points = np.exp(logs)[:, None] * np.column_stack([np.sin(bearings), np.cos(bearings)])
     ages, weights = times - now, np.exp(-2 * (logs - logs[-1]))
-    for _ in range(2):  # a box that took in a neighbour counts little the second time
-        middle = np.average(ages, weights=weights)
-        centre = np.average(points, axis=0, weights=weights)
-        velocity = (weights * (ages - middle)) @ (points - centre) / (weights @ (ages - middle) ** 2)
-        errors = np.linalg.norm(points - centre - np.outer(ages - middle, velocity), axis=1)
-        weights = weights / (1 + (errors / (3 * np.median(errors) + 1e-9)) ** 2)
-    offset, seconds = centre - middle * velocity, float(np.ptp(ages))
-    noise = max(1.5 * float(np.median(errors)), 0.02 * float(np.linalg.norm(offset)))
-    unit = 1 if is_metric else float(np.linalg.norm(offset))
-    doubt = noise * math.sqrt(12 * _ALIKE_FOR / seconds) / seconds
+    offset, velocity, errors = _line(ages, points, weights)
+    weights = weights / (
+        1 + (errors / (3 * np.median(errors) + 1e-9)) ** 2
+    )  # as where a box took in a neighbour
+    offset, velocity, errors = _line(ages, points, weights)
+    distance, seconds = float(np.linalg.norm(offset)), float(np.ptp(ages))
+    noise = max(1.5 * float(np.median(errors)), 0.02 * distance)
+    # A box that jumps in size, as when one vessel passes another, fits a line too, but its halves disagree.
+    halves = (
+        _line(ages[half], points[half], weights[half])[1] for half in np.array_split(range(len(ages)), 2)
+    )
+    unsteady = max(abs((each - velocity) @ offset) / distance for each in halves) / 2.4
+    doubt, unit = (
+        max(noise * math.sqrt(12 * _ALIKE_FOR / seconds) / seconds, unsteady),
+        1 if is_metric else distance,
+    )
     return Motion(offset / unit, velocity / unit, doubt / unit, is_metric)
+
+
+def _line(
+    ages: np.ndarray, points: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The point now, the velocity, and each point's distance from the line."""
+    middle, centre = weights @ ages / weights.sum(), weights @ points / weights.sum()
+    velocity = (weights * (ages - middle)) @ (points - centre) / (weights @ (ages - middle) ** 2 + 1e-12)
+    errors = np.linalg.norm(points - centre - np.outer(ages - middle, velocity), axis=1)
+    return centre - middle * velocity, velocity, errors

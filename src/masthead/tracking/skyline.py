@@ -1,6 +1,6 @@
 """Which way is down for a camera, by its picture, and how far that can be trusted.
 
-Only the open sea's horizon is level. A shore or a fog bank meets the water below it, and a skyline lies above.
+Only the open sea's horizon is level. A shore or fog meets the water below it, and a skyline lies above.
 """
 
 import math
@@ -19,6 +19,7 @@ from masthead.scene import Detections
 _SMALL = 480  # pixels across the picture that is looked at
 _ROWS, _KNOTS = 80, 17  # of the level band in which the horizon is looked for, and of its map across
 _OPEN_SEA, _SHORE = math.radians(0.035), math.radians(0.2)  # the errors of each, taken for the level
+_NEAR_SHORE, _MOST_SLACK = 220, math.radians(1.5)  # metres to a shore that lowers the level by a deviation
 _LEAST_POINTS = 5  # of 16, for a line to be the horizon
 _STRAIGHT = 0.4  # pixels of the band
 _ON_THE_WATER = 2.5  # pixels of the small picture, between the horizon and where the water ends
@@ -28,6 +29,7 @@ _SHARP, _LAND = 0.8, 0.2  # of the step at the line: the least within three rows
 class Level(NamedTuple):
     down: np.ndarray  # a unit vector
     doubt: float  # a standard deviation, in radians
+    slack: float = 0.0  # and one of how much higher the true level may lie, as it does above a shore
 
     @property
     def is_horizon(self) -> bool:
@@ -37,7 +39,7 @@ class Level(NamedTuple):
 def see_level(
     image: np.ndarray, found: Detections, lens: Lens, expected: np.ndarray, height: float, anywhere: bool
 ) -> Level | None:
-    """In the camera's frame. The horizon is looked for near the `expected` down, and then perhaps `anywhere`."""
+    """In the camera's frame. The horizon is sought near the `expected` down, then perhaps `anywhere`."""
     small, scale = (
         resize(image, _SMALL, max(1, round(_SMALL * lens.height / lens.width))),
         _SMALL / lens.width,
@@ -52,9 +54,12 @@ def see_level(
         level = _horizon_near(small, lens, _square_to(lens.rays(line.points / scale)), edge, boxes)
     if not (level := level or shore):
         return None
-    below = horizon_dip(height) + (0 if level.is_horizon else level.doubt / 2)
-    down = level.down + below * levelled(level.down)[2]
-    return Level(down / np.linalg.norm(down), level.doubt)
+    down = (
+        level.down
+        + (horizon_dip(height) + (0 if level.is_horizon else level.doubt)) * levelled(level.down)[2]
+    )
+    slack = 0 if level.is_horizon else min(height / _NEAR_SHORE, _MOST_SLACK)
+    return Level(down / np.linalg.norm(down), level.doubt, slack)
 
 
 def _is_thermal(image: np.ndarray) -> bool:
@@ -70,7 +75,7 @@ def _is_clear(x: np.ndarray, y: np.ndarray, boxes: np.ndarray, margin: float) ->
 
 
 def _waters_edge(small: np.ndarray, water: np.ndarray | None, boxes: np.ndarray) -> np.ndarray:
-    """(N, 2) pixels: the greatest step in colour near where the detector's water ends. None if that is short."""
+    """(N, 2) pixels: the greatest step in colour near where the detector's water ends, if it is long."""
     if water is None or _is_thermal(small):
         return np.zeros((0, 2))
     rows, count = far_edge(water) * len(small), water.shape[1]

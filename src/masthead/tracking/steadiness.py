@@ -35,7 +35,7 @@ class Steadiness:
         else:
             pairs = (last.heading, pose.heading), (last.pitch, pose.pitch), (last.roll, pose.roll)
             before, now = zip(*((0, 0) if None in pair else pair for pair in pairs), strict=True)
-            turn = rig_from_camera(*before).T @ rig_from_camera(*now)  # type: ignore[arg-type]
+            turn = rig_from_camera(*before).T @ rig_from_camera(*now)
             drift = _BY_NOTHING if pose.roll is None else _BY_INSTRUMENTS
         if eyes:
             self.yaw += angles_of(levelled(eyes[0].level.down) @ turn)[0]

@@ -10,11 +10,12 @@ from masthead.geometry import boxes as box_ops
 from masthead.geometry.camera import View, angles_of, bearings_of, rays_along, turned_near, wrapped
 
 SHOWN_FOR = 0.7  # seconds after its last sight, for which its box is followed in the picture
-# The score, in the detector's thresholds, that speaks neither for an object nor against it, at these shares of
-# a picture's width. A far boat is faint in every frame, but what is large and faint is a building, or the own bow.
+# The score, in the detector's thresholds, that speaks neither for an object nor against it, at these shares
+# of a picture's width. A far boat is always faint, but what is large and faint is a building or the own bow.
 _WORTHLESS, _SHARES = (0.5, 0.9), (0.03, 0.08)
 _DOUBTFUL, _CONVINCING, _MOST_EVIDENCE = 0.6, 1.2, 2.0  # in thresholds
 _MISS = 0.4  # what a miss takes besides
+_SMOOTHING, _JITTER = 0.3, 0.25  # seconds, for a bearing that moves by under this share of the object's width
 _GLINT = 0.115  # seconds: what is seen for no longer is no object
 
 
@@ -50,6 +51,7 @@ class Target:
     sights: int = 0
     score: float = 0.0
     evidence: float = 0.0
+    _lag: float = 0.0  # of its smoothed bearing, behind its span
     labels: Counter[str] = field(default_factory=Counter)
     kinds: Counter[str] = field(default_factory=Counter)
 
@@ -70,10 +72,10 @@ class Target:
         return self.span + np.array([1, 0, 1, 0]) * self.rate * (time - self.seen_at)
 
     def bearing_at(self, time: float) -> float:
-        return float(self.span[0] + self.span[2]) / 2 + self.rate * (time - self.seen_at)
+        return float(self.span[0] + self.span[2]) / 2 + self._lag + self.rate * (time - self.seen_at)
 
     def weigh(self, thresholds: float, share: float = 0) -> None:
-        """A look's score over the detector's threshold, or 0 for a miss, and its box's share of the picture."""
+        """A look's score over the detector's threshold, or 0 for a miss, and its share of the picture."""
         self.evidence += thresholds - float(np.interp(share, _SHARES, _WORTHLESS)) - _MISS * (not thresholds)
         self.evidence = min(max(self.evidence, -1 if self.id is None else 0), _MOST_EVIDENCE)
 
@@ -83,6 +85,7 @@ class Target:
         if self.sights:
             miss = (span[0] + span[2]) / 2 - self.bearing_at(time)
             self.rate += miss / (min(time - self.born_at, 3) + elapsed)
+            self._lag = -miss * math.exp(-elapsed / _SMOOTHING) * (abs(miss) < _JITTER * (span[2] - span[0]))
         is_in_hand = self.sights and camera == self.camera and self.is_followed
         say = min(0.7, max(0.25, 0.5 * score / (self.score + 1e-6))) if is_in_hand else 1
         self.box, self.span, self.camera = self.box + say * (box - self.box), span, camera

@@ -42,7 +42,7 @@ class Tracker:
         """Without the faint ones that repeat a surer one, or a part of it."""
         repeats = np.tril(_is_part(sights.spans, sights.spans), -1).any(axis=1)
         kept = ~repeats | (sights.found.scores >= self._threshold)
-        return Sights(*(column[kept] for column in sights))
+        return Sights(sights.found[kept], sights.owners[kept], sights.spans[kept], sights.is_cut[kept])
 
     def match(self, sights: Sights, views: Sequence[View | None], time: float) -> dict[int, Target]:
         """The target of each sight that has one. Confirmed targets choose first."""
@@ -163,7 +163,7 @@ def _likeness(spans: np.ndarray, unseen: np.ndarray, sights: np.ndarray) -> np.n
 
 
 def _is_part(spans: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Or the whole of which the other is most. A dinghy before a barge is neither: it meets the water lower."""
+    """Or the whole of which the other is most. A dinghy before a barge meets the water lower, and is not."""
     apart, sizes, theirs = _apart(spans, others)
     shared, areas = _shared(apart, sizes, theirs), (sizes.prod(axis=2), theirs.prod(axis=2))
     is_nearer = spans[:, None, 1] < others[:, 1] - 0.15 * theirs[..., 1]

@@ -49,7 +49,7 @@ def pair_off(
             {mmsi: _FADING * votes for mmsi, votes in pairing.votes.items() if votes > 0.1}
         )
         pairing.votes.update([chosen[row]] if row in chosen else [])
-        mmsi, votes = (pairing.votes.most_common(1) or [(None, 0)])[0]
+        mmsi, votes = (pairing.votes.most_common(1) or [(0, 0)])[0]
         is_anothers = mmsi in chosen.values() and chosen.get(row) != mmsi
         pairing.mmsi = (
             mmsi if votes >= (_TO_KEEP if mmsi == pairing.mmsi else _TO_MATCH) and not is_anothers else None
@@ -82,7 +82,7 @@ def _misfit(track: Track, width: float, contact: Contact, heading_doubt: float) 
 
 
 def names_disagree(painted: str, station: Station) -> bool:
-    """AIS spells a Chinese name in pinyin and seldom gives a pennant, so of those only digits can disagree."""
+    """AIS spells a Chinese name in pinyin and seldom gives a pennant, so only their digits can disagree."""
     key, others = key_of(painted), [key_of(name) for name in (station.name, station.call_sign) if name]
     if not station.name:
         return False

@@ -68,14 +68,14 @@ class Dossier:
             cpa=motion.cpa if motion and is_nearing else None,
             tcpa=motion.tcpa if motion and is_nearing else None,
             hull_name=self.naming.name,
-            ais_name=self.station and self.station.name,
-            mmsi=self.station and self.station.mmsi,
+            ais_name=self.station.name if self.station else None,
+            mmsi=self.station.mmsi if self.station else None,
             has_ais=self.pairing.has_ais,
         )
 
 
 def _wetness(person: Target, follower: Follower) -> float:
-    """The share of water on either side, and none for somebody aboard. A model that tells no water sees it all."""
+    """The share of water on either side: none for somebody aboard, and all if the model tells no water."""
     vessels = [
         t.box for t in follower.targets if t.label == "vessel" and t.camera == person.camera and t.is_followed
     ]

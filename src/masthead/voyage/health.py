@@ -28,4 +28,4 @@ class Vitals:
 
 
 def _differ(one: np.ndarray, other: np.ndarray) -> bool:
-    return np.count_nonzero(cv2.absdiff(one, other) > _CHANGE) > _CHANGED * one.size
+    return int(np.count_nonzero(cv2.absdiff(one, other) > _CHANGE)) > _CHANGED * one.size

@@ -167,7 +167,7 @@ class Voyage:
         ]
 
     def tracks(self) -> list[dict[str, Any]]:
-        """Each one's last sighting, with `first_s`, `last_s` and `nearest_m` of the time that it was in sight."""
+        """Each one's last sighting, with `first_s`, `last_s` and `nearest_m` of its time in sight."""
         return self.query(
             """SELECT last.*, first_s, last_s, nearest_m FROM (
                 SELECT track, max(frame) AS frame, min(seconds) AS first_s, max(seconds) AS last_s,

@@ -45,12 +45,9 @@ class Recording:
             if not file.is_file():
                 raise InputError(f"{file}: no such video")
         self.expected_frames = count_frames(self.files[0])
-        self.start = _posix(start) if start else start_time(self.files[0])
-        self.logbook = read_logbook(nav, self.start) if nav else None
+        self.logbook, self.start = lined_up(self.files[0], nav, start)
         if self.logbook and self.logbook.follows_video and not is_rig_file(Path(source)):
             self.rig = self.rig.with_camera(0, tilt_doubt_deg=0.7)  # a gimbal tells the camera's own tilt
-        elif self.logbook and not self.logbook.follows_video:
-            self._check_times(Path(nav or ""), self.logbook, was_stated=bool(start))
 
     def shots(self) -> Iterator[tuple[float, list[Shot | None]]]:
         """The seconds of each moment, and each camera's frame."""
@@ -73,19 +70,27 @@ class Recording:
     def moments(self) -> Iterator[Moment]:
         return (moment for moment, _ in self.watched())
 
-    def _check_times(self, nav: Path, logbook: Logbook, was_stated: bool) -> None:
+
+def lined_up(
+    video: Path, nav: str | Path | None, start: str | datetime | None
+) -> tuple[Logbook | None, float | None]:
+    """The log, and the POSIX time of the video's first frame. A log that misses the video is refused."""
+    began = _posix(start) if start else start_time(video)
+    logbook = read_logbook(nav, began) if nav else None
+    if logbook and not logbook.follows_video:
         span = logbook.span
         runs = f", which runs from {iso_time(span[0])} to {iso_time(span[1])}" if span else ""
-        if self.start is None:
+        if began is None:
+            runs = runs if span and span[0] > 1e8 else ""  # it has no dates
             raise InputError(
-                f"{self.files[0]} does not say when it began; give --start, to line it up with {nav}{runs}"
+                f"{video} does not say when it began; give --start, to line it up with {nav}{runs}"
             )
-        if span and not span[0] - duration(self.files[0]) <= self.start <= span[1]:
-            whose = "by --start" if was_stated else "by its metadata"
+        if span and not span[0] - duration(video) <= began <= span[1]:
             raise InputError(
-                f"{self.files[0]} begins at {iso_time(self.start)} {whose}, and so misses {nav}{runs};"
-                " give the right --start, with its time zone"
+                f"{video} begins at {iso_time(began)} by {'--start' if start else 'its metadata'}, and misses"
+                f" {nav}{runs}; give the right --start, with its time zone"
             )
+    return logbook, began
 
 
 def _posix(start: str | datetime) -> float:

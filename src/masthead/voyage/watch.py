@@ -65,7 +65,7 @@ class Watch:
             each if each is None or isinstance(each, Shot) else Shot(checked_rgb(each).view)
             for each in frames
         ]
-        greys = [shot and small_grey(shot) for shot in shots]
+        greys = [small_grey(shot) if shot else None for shot in shots]
         healths: dict[str, Health] = {
             camera.name: vitals(grey[0] if grey else None, seconds)
             for camera, vitals, grey in zip(self.rig.cameras, self._vitals, greys, strict=True)
@@ -74,7 +74,10 @@ class Watch:
             grey if health in ("ok", "frozen") else None
             for grey, health in zip(greys, healths.values(), strict=True)
         ]
-        pose, time = self._pose_at(seconds), None if self.start is None else self.start + seconds
+        pose, time = (
+            pose_of(self.rig, self._logbook, self.start, seconds),
+            None if self.start is None else self.start + seconds,
+        )
         if self._follower.step(shots, greys, pose, seconds):
             self._study(shots, list(healths.values()), seconds)
         pose = replace(pose, heading=self._follower.yaw % math.tau) if pose.heading is not None else pose
@@ -86,13 +89,6 @@ class Watch:
         alerts = self._latches.update(self._causes(healths, pose), seconds)
         tracks = sorted((dossier.track for dossier in self._dossiers.values()), key=lambda track: track.id)
         return Moment(self._frame, seconds, time, pose, healths, tracks, alerts)
-
-    def _pose_at(self, seconds: float) -> Pose:
-        if self.rig.position:
-            return Pose(self.rig.position, (0, 0), 0, math.radians(0.5), 0, 0, is_fixed=True)
-        if not self._logbook:
-            return Pose()
-        return self._logbook.pose_at(seconds + (0 if self._logbook.follows_video else self.start or 0))
 
     def _study(self, shots: Sequence[Shot | None], healths: list[Health], seconds: float) -> None:
         """After a look by the detector."""
@@ -110,7 +106,7 @@ class Watch:
             for target, dossier in seen.items()
             if target.label not in ("buoy", "person", "debris")
         }
-        self._namer.read_one(vessels, [shot and shot.image for shot in shots], seconds)
+        self._namer.read_one(vessels, [shot.image if shot else None for shot in shots], seconds)
 
     def _pair_with_ais(self, pose: Pose, time: float) -> None:
         traffic = self._logbook and self._logbook.traffic
@@ -141,3 +137,10 @@ class Watch:
                 yield Alert(
                     "name-mismatch", f"{alarms.titled(track)} is {track.ais_name} by its AIS", track.id
                 )
+
+
+def pose_of(rig: Rig, logbook: Logbook | None, start: float | None, seconds: float) -> Pose:
+    """A rig ashore is level and heads north, so that its cameras' yaws are true bearings."""
+    if rig.position:
+        return Pose(rig.position, (0, 0), 0, math.radians(0.5), 0, 0, is_fixed=True)
+    return logbook.pose_at(seconds + (0 if logbook.follows_video else start or 0)) if logbook else Pose()

@@ -18,7 +18,7 @@ def write_voyage(
     rate: float = 10,
     size: tuple[int, int] = (1280, 720),
 ) -> Path:
-    """A video for each camera, `nav.log` and `rig.toml`, which it gives. Files of those names are replaced."""
+    """A video for each camera, `nav.log` and `rig.toml`, which it gives. It replaces such files."""
     folder, cameras = Path(folder).absolute(), Cameras(scene, rig, size)
     with ExitStack() as stack:
         writers = []

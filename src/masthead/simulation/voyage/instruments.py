@@ -21,10 +21,9 @@ def nmea_lines(scene: Scene, seconds: float, tilts_a_second: int = 1) -> Iterato
     for second in range(-2, math.ceil(seconds) + 3):
         lat, lon = place_at(scene.origin, scene.velocity * second + rng.normal(0, _GPS_M, 2))
         clock = datetime.fromtimestamp(scene.start + second, UTC)
+        way = f"{scene.speed / KNOT:.2f},{scene.course_deg % 360:.1f}"
         place = f"{_minutes(lat, 2)},{'NS'[lat < 0]},{_minutes(lon, 3)},{'EW'[lon < 0]}"
-        yield _sentence(
-            f"GPRMC,{clock:%H%M%S}.00,A,{place},{scene.speed / KNOT:.2f},{scene.course_deg % 360:.1f},{clock:%d%m%y},,,A"
-        )
+        yield _sentence(f"GPRMC,{clock:%H%M%S}.00,A,{place},{way},{clock:%d%m%y},,,A")
         for step in range(_HEADINGS_A_SECOND):
             heading = math.degrees(scene.attitude(second + step / _HEADINGS_A_SECOND)[0])
             yield _sentence(f"HCHDT,{round(heading + rng.normal(0, _COMPASS_DEG), 2) % 360:.2f},T")
