@@ -1,11 +1,19 @@
-"""Vessel IDF1 beside ByteTrack, on `lake`, which may be tuned on, and on `sea`, which may not."""
+"""The chain's speed, and vessel IDF1 beside ByteTrack: on `lake`, which may be tuned on, and on `sea`."""
 
 import json
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
+import av
 import numpy as np
 from common import DATA, WORK, report, run_rival
 from scipy.optimize import linear_sum_assignment
+from speed import VIDEO, lean_rival, repeated_video
 
 import masthead
 from masthead.geometry.boxes import iou
@@ -52,7 +60,50 @@ def byte_track(video: str) -> dict[str, list[list[tuple]]]:
     return json.loads(run_rival("byte_track", path))
 
 
+def frames_a_second(video: Path, *options: str) -> tuple[float, float]:
+    """Of the command: with its start-up, and from its tenth frame on."""
+    with tempfile.TemporaryDirectory() as out:
+        command = [
+            sys.executable,
+            "-m",
+            "masthead",
+            "run",
+            video,
+            "--hfov",
+            "90",
+            "--height",
+            "2",
+            "--out",
+            out,
+        ]
+        began = time.perf_counter()
+        with subprocess.Popen([*command, "--json", *options], stdout=subprocess.PIPE) as process:
+            times = [time.perf_counter() for _ in process.stdout]
+    return len(times) / (time.perf_counter() - began), (len(times) - 11) / (times[-1] - times[10])
+
+
+def report_speed() -> None:
+    clip, minute = WORK / "eight-seconds.mp4", repeated_video(6)
+    with av.open(VIDEO) as whole, av.open(clip, "w") as cut:
+        stream = cut.add_stream_from_template(whole.streams.video[0])
+        for packet in islice(whole.demux(video=0), 240):
+            packet.stream = stream
+            cut.mux(packet)
+    frames_a_second(clip)  # fills the cache of compiled graphs
+    report(
+        "an 8-second clip with start-up, frames a second",
+        np.median([frames_a_second(clip)[0] for _ in range(3)]),
+        40,
+    )
+    report("a minute of 1080p", frames_a_second(minute)[1], at_least=60)
+    lean_rival(384, 640, "int8")  # exports it
+    fast, rival = frames_a_second(minute, "--fast")[1], float(run_rival("track", VIDEO))
+    report("  --fast", fast)
+    report(f"  times as fast as Ultralytics' track ({rival:.1f})", fast / rival, at_least=2)
+
+
 if __name__ == "__main__":
+    report_speed()
     for video in ("lake", "sea"):
         rivals = {name: idf1(video, tracks).f1 for name, tracks in byte_track(video).items()}
         for name, score in rivals.items():

@@ -87,14 +87,12 @@ def by_sightings(
     pixels = np.array([[sighting.x, sighting.y] for sighting in sightings])
     if (is_outside := ((pixels < 0) | (pixels > image.shape[1::-1])).any(axis=1)).any():
         line = sightings[int(is_outside.argmax())].line
-        raise InputError(
-            f"the sighting on line {line} lies outside the {image.shape[1]}x{image.shape[0]} picture"
-        )
+        raise InputError(f"the sighting on line {line} lies outside the picture")
     rays = np.array([direction_of(sighting, rig, logbook, camera.height_m) for sighting in sightings])
     fit = fit_to_sightings(view, pixels, rays)
     if (agreeing := (~fit.is_outlier).sum()) < max(_LEAST_SIGHTINGS, 0.4 * len(sightings)):
         raise InputError(
-            f"only {agreeing} of {len(sightings)} sightings agree; check the camera's position and field of view"
+            f"only {agreeing} of {len(sightings)} sightings agree; check the position and the field of view"
         )
     fitted = View(view.lens, rig_from_camera(*fit.angles))
     picture = _with_horizon(image, fitted, camera.height_m)

@@ -17,7 +17,7 @@ _OLDER_GIMBAL = re.compile(rf"G\.PRY ?\({_NUMBER}[^,]*,{_NUMBER}[^,]*,{_NUMBER}"
 
 
 def read_dji(text: str) -> Logbook:
-    """The gimbal stands for the craft. A plain `altitude` is passed over, since it does not say above what."""
+    """The gimbal stands for the craft. A plain `altitude` does not say above what, so is passed over."""
     rows: dict[str, list[Sequence[float]]] = defaultdict(list)
     pieces = CUE.split(text)
     for hours, minutes, seconds, fraction, note in zip(

@@ -1,7 +1,6 @@
 """Following objects through the frames of a rig: when to look, and what to do in between."""
 
 import copy
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -32,11 +31,11 @@ class Follower:
         if detector.card.is_rotated:
             raise InputError("tracking needs a model with upright boxes, and this one's are rotated")
         self._cameras, self._threshold = cameras, detector.min_score
-        self._detector = copy.copy(detector)
+        self._detector, self._tells_kinds = copy.copy(detector), detector.kinds
         self._detector.min_score = _FLOOR * detector.min_score
         self._tracker, self._steadiness = Tracker(detector.min_score), Steadiness()
         self._eyes: dict[int, Eye] = {}  # of the cameras that see
-        self._looked_at, self._moved = -math.inf, 0.0
+        self._looked_at, self._moved = -1e9, 0.0
         self.water: dict[int, np.ndarray | None] = {}  # as each saw it at the last look
         self.jumps = 0  # of the steady frame
 
@@ -89,8 +88,8 @@ class Follower:
         if is_due := time - self._looked_at >= (
             _SOONEST if self._moved > _FAR_MOVED else _SOONER if is_eager else _LOOK_EVERY
         ):
-            self._looked_at, self._moved = time, 0.0
             self._look({number: shot.image for number in self._eyes if (shot := shots[number])}, time)
+            self._looked_at, self._moved = time, 0.0
         return is_due
 
     def _open_eyes(self, greys: Sequence[Grey | None], pose: Pose) -> None:
@@ -109,6 +108,8 @@ class Follower:
         if not images:
             self._tracker.forget(time)
             return
+        is_new_second = int(time + 0.5) != int(self._looked_at + 0.5)
+        self._detector.kinds = self._tells_kinds and is_new_second
         seen = {number: self._detector(image) for number, image in images.items()}
         self.water = {number: found.water for number, found in seen.items()}
         for number, image in images.items():
@@ -125,7 +126,7 @@ class Follower:
         widths = np.array([max(self._eyes[number].size) for number in sights.owners])
         self._tracker.update(sights, matched, widths, time)
         for number, eye in self._eyes.items():
-            if eye.flow.support < 24 or int(time) != int(time - _LOOK_EVERY):
+            if eye.flow.support < 24 or is_new_second:
                 eye.find_landmarks(
                     self.water[number],
                     [t.box for t in self.targets if t.camera == number and t.id and t.is_followed],
