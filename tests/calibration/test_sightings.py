@@ -32,6 +32,7 @@ def test_a_table_as_spreadsheets_save_it(tmp_path, text):
     ("text", "cause"),
     [
         ("a,b\n", "no header"),
+        ('lat,lon,x,y\n53.5,5,"1,050",2', "no separator"),
         ("lat,lon,x,y\n95,5,1,2", "line 2.lat"),
         ("lat,lon,x,y\n53,5,5,1,2", "more cells"),
     ],

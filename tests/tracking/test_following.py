@@ -117,11 +117,15 @@ def test_a_person_is_an_alert_unless_aboard(aboard, alerts):
 
 
 @pytest.mark.parametrize(
-    ("health", "fault"), [("blind", None), ("blind", 4), ("covered", 140), ("frozen", "still")]
+    ("health", "fault"), [("blind", None), ("blind", 4), ("covered", 100), ("frozen", "still")]
 )
 def test_a_camera_that_fails_says_so_and_recovers(health, fault):
     still = cut_view(SPHERE, View(LENS, np.eye(3)))
-    broken = still if fault == "still" else fault and np.full_like(still, fault)
+    broken = (
+        still
+        if fault == "still"
+        else fault and (fault + np.linspace(0, 16, 480)[:, None] + 0 * still).astype(np.uint8)
+    )
     moments = watch_over(
         7, lambda time: [(0, -1, 2, 2, (200, 0, 0))], retouch=lambda image, t: broken if 1 <= t < 4 else image
     )

@@ -50,11 +50,15 @@ def read_sightings(path: Path, encoding: str | None = None) -> list[Sighting]:
 def _parsed(path: Path, names: list[str], rows: list[list[str]], first: int) -> list[Sighting]:
     if len(rows) > MAX_SIGHTINGS:
         raise InputError(f"{path}: more than the limit of {MAX_SIGHTINGS} sightings")
-    sightings = []
+    sightings, places = [], [row[names.index("lat")] for row in rows[first:] if row[names.index("lat") :]]
+    mark, other = ",." if any("," in cell for cell in places) else ".,"
     for line, row in enumerate(rows[first:], first + 1):
-        cells: dict[str, object] = {
-            name: cell.replace(",", ".") for name, cell in zip(names, row, strict=False) if cell
-        }
+        texts = {name: cell for name, cell in zip(names, row, strict=False) if cell}
+        if odd := [texts[name] for name in _NEEDED if other in texts.get(name, "")]:
+            raise InputError(
+                f"{path}: line {line}: write {odd[0]} with no separator but the decimal {mark!r}"
+            )
+        cells: dict[str, object] = {name: cell.replace(",", ".") for name, cell in texts.items()}
         if any(row[len(names) :]):
             raise InputError(f"{path}: line {line} has more cells than the header")
         if cells.keys() & _NEEDED:

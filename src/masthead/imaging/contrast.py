@@ -1,17 +1,19 @@
-"""Contrast stretching."""
+"""Contrast: stretching it, and telling where there is none."""
 
 import cv2
 import numpy as np
 
+from masthead.imaging.resample import resize
+
 _SAMPLES_A_SIDE = 64
-_LEAST_SPAN = 3  # levels
+_LEAST_DETAIL, _LEAST_EDGE = 4, 7  # levels: of a speck, and across a level edge
 
 
 def is_blank(image: np.ndarray) -> bool:
-    """Whether it shows nothing but, at most, a caption: from a camera that is dead, covered or dazzled."""
-    patches = cv2.resize(_sample(image), (16, 16), interpolation=cv2.INTER_AREA).reshape(256, -1)
-    low, high = np.percentile(patches, [10, 90], axis=0)
-    return bool((high - low).max() < _LEAST_SPAN)
+    """Whether it has no detail but in captions at top and bottom: its camera is dead, covered or dazzled."""
+    middle = resize(image[len(image) // 8 : len(image) - len(image) // 8], 96, 40)
+    detail = cv2.absdiff(middle, cv2.medianBlur(middle, 5)), cv2.absdiff(middle[2:], middle[:-2])
+    return bool(detail[0][2:-2, 2:-2].max() < _LEAST_DETAIL and detail[1].max() < _LEAST_EDGE)
 
 
 def stretch(image: np.ndarray, max_gain: float) -> np.ndarray:
@@ -19,7 +21,8 @@ def stretch(image: np.ndarray, max_gain: float) -> np.ndarray:
 
     Models see pictures this way, so that a hull a few grey levels from the fog survives INT8.
     """
-    sample = _sample(image)
+    height, width = image.shape[:2]
+    sample = image[:: max(1, height // _SAMPLES_A_SIDE), :: max(1, width // _SAMPLES_A_SIDE)]
     low, high = float(sample.min()), float(sample.max())
     # The margin keeps small things that the sample missed from being clipped.
     low, high = max(low - 8, 0), min(high + 8, 255)
@@ -27,8 +30,3 @@ def stretch(image: np.ndarray, max_gain: float) -> np.ndarray:
     if gain < 1.05:
         return image
     return cv2.addWeighted(image, gain, image, 0, 127.5 - gain * (low + high) / 2)
-
-
-def _sample(image: np.ndarray) -> np.ndarray:
-    height, width = image.shape[:2]
-    return image[:: max(1, height // _SAMPLES_A_SIDE), :: max(1, width // _SAMPLES_A_SIDE)]

@@ -31,6 +31,8 @@ def read_logbook(path: str | Path, about: float | None = None) -> Logbook:
         cause = (
             "it is UTF-16; save it as UTF-8"
             if start[:2] in (b"\xff\xfe", b"\xfe\xff")
+            else "its AIS has no times; record it with tag blocks, or with a GPS's RMC or ZDA"
+            if b"VDM," in start
             else (
                 "no timed position, heading or AIS report in it, as NMEA 0183, MAVLink, GPX or DJI subtitles"
             )

@@ -30,7 +30,7 @@ def rig_for(
     if (position is None) != (heading_deg is None):
         raise InputError("a camera ashore needs both --position and --heading")
     camera = {
-        "name": "camera",
+        "name": source.stem,
         "source": str(source.absolute()),
         "height_m": height_m,
         "yaw_deg": heading_deg or 0,

@@ -152,6 +152,6 @@ def _motion(velocity: tuple[float, float] | None) -> dict[str, float | None]:
         return {"course_deg": None, "speed_m_s": None}
     speed = math.hypot(*velocity)
     return {
-        "course_deg": _degrees(math.atan2(*velocity) if speed > 0.25 else None),
+        "course_deg": _degrees(math.atan2(*velocity) if speed > 0.5 else None),
         "speed_m_s": round(speed, 2),
     }

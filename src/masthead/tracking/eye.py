@@ -76,10 +76,10 @@ class Eye:
         is_a_near_shore = not sight.is_horizon and (sight.down - told.down) @ self.mount.rotation[:, 2] < 0
         if is_a_near_shore and (apart < _MISMOUNTED or self.mount_doubt < _CALIBRATED):
             return told
-        if apart < _MISMOUNTED:  # the truth may be either
-            return _between(sight, told, 0.5, apart / 2)
+        if apart < _MISMOUNTED:  # the truth may be either, though the horizon is the likelier
+            return Level(sight.down, apart / 4) if sight.is_horizon else _between(sight, told, 0.5, apart / 2)
         self.disagreement = apart
-        return Level(told.down, apart)
+        return Level(sight.down if sight.is_horizon else told.down, apart)
 
     def find_landmarks(self, water: np.ndarray | None, boxes: list[np.ndarray]) -> None:
         lens = self.mount.lens

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from masthead.geometry.camera import angles_of
 from masthead.geometry.earth import distance_at, horizon_dip
 from masthead.tracking.eye import Eye
 from masthead.tracking.target import Target
 
 _DEVIATIONS = 1.8  # on either side of a range
 _FOOT_PIXELS, _FOOT_SHARE = 0.7, 0.045  # the error of a box's lower edge, and as a share of its height
+_SLANT = 0.1  # of a rolled hull's rise over its length, for not knowing its shape
+_TOLD_DIP = 2.7  # deviations, from which a dip tells a motion's scale
 _HEAVE = 0.05  # of a camera's height
 _TELLING = 3.0  # the most by which an interval's far end may exceed the range
 _SIZE_NOISE = 0.08  # of a box's height
@@ -73,9 +76,11 @@ class Placing:
         self._dip += (-foot - self._dip) * min(1, max(0.5, (time - self._seen_at) / 0.4))
         self._seen_at, self.range = time, None
         if height:
-            doubt = math.hypot(
-                eye.level.doubt, _FOOT_PIXELS / lens.focal[1], _FOOT_SHARE * (top - foot), _HEAVE * self._dip
+            slant = _SLANT * (right - left) * math.tan(angles_of(eye.view.rotation)[2])
+            own = math.hypot(
+                _FOOT_PIXELS / lens.focal[1], _FOOT_SHARE * (top - foot), _HEAVE * self._dip, slant
             )
+            doubt = math.hypot(eye.level.doubt, own)
             misses = math.hypot(doubt, eye.level.slack), 0, -doubt
             near, middle, far = (distance_at(self._dip + _DEVIATIONS * miss, height) for miss in misses)
             is_told = far < _TELLING * middle
@@ -84,7 +89,9 @@ class Placing:
                 0 if is_deep else min(near, _horizon_of(height)),
                 far if is_told else math.inf,
             )
-            if is_told and (seen := distance_at(-foot, height)) < math.inf:
+            if eye.sight and eye.sight.is_horizon:  # a doubt of the mount must not silence an alarm
+                doubt = math.hypot(min(eye.level.doubt, eye.sight.doubt), own)
+            if _TOLD_DIP * doubt < self._dip and (seen := distance_at(-foot, height)) < math.inf:
                 distance, spread = seen, doubt / self._dip
         if not (target.is_cut or is_deep or target.box[1] < 1) and top > foot:
             self._fixes.append(_Fix(time, (left + right) / 2, top - foot, distance, spread))

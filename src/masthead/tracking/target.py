@@ -16,6 +16,9 @@ _WORTHLESS, _SHARES = (0.5, 0.9), (0.03, 0.08)
 _DOUBTFUL, _CONVINCING, _MOST_EVIDENCE = 0.6, 1.2, 2.0  # in thresholds
 _MISS = 0.4  # what a miss takes besides
 _SMOOTHING, _JITTER = 0.3, 0.25  # seconds, for a bearing that moves by under this share of the object's width
+_RAKED = (
+    0.22  # of a hull's rise over its length, by which a rolled box ends below its middle; 0.5 for a barge
+)
 _GLINT = 0.115  # seconds: what is seen for no longer is no object
 
 
@@ -24,7 +27,7 @@ def upright_spans(view: View, boxes: np.ndarray) -> np.ndarray:
     yaw, _, roll = angles_of(view.rotation)
     (x, y), (width, height) = box_ops.centres(boxes).T, box_ops.sizes(boxes).T
     half, slope = width / 2, math.tan(roll)
-    foot = boxes[:, 3] - np.minimum(0.42 * width * abs(slope), height / 2)
+    foot = boxes[:, 3] - np.minimum(_RAKED * width * abs(slope), height / 2)
     points = [
         [x - half, y + half * slope],
         [x + (foot - y) * slope, foot],

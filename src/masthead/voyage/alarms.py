@@ -14,10 +14,11 @@ _DELAYS = {
     "steady-bearing": (2, 6),
     "person-in-water": (0.8, 10),
     "mount": (3, 10),
+    "no-position": (2, 2),
 }
 _USUAL_DELAYS = (0.3, 2)
 _MARGIN, _TO_CLEAR = 1.3, 1.4  # on the limits: for the estimate's error, and once an alert stands
-_STEADY = 0.15  # a closest approach as a share of the present distance, where that is not known
+_STEADY = 0.2  # a closest approach as a share of the present distance, where that is not known
 _CAUSES = {
     "blind": "gives no picture",
     "covered": "shows nothing: it is covered, fogged or dazzled",

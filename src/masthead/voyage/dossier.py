@@ -45,10 +45,10 @@ class Dossier:
         true = None if pose.heading is None or bearing is None else bearing % math.tau
         distance, near, far = self.placing.range or (None, None, None)
         motion, velocity, place = self.placing.motion, None, None
-        motion = motion if motion and motion.is_metric and distance else None
+        motion = motion if motion and motion.is_metric else None
         if true is not None and pose.place and distance is not None:
             place = place_at(pose.place, towards(true, distance))
-        if motion and true is not None and pose.velocity and motion.doubt < _SURE_SPEED:
+        if motion and distance and true is not None and pose.velocity and motion.doubt < _SURE_SPEED:
             velocity = tuple((motion.velocity + pose.velocity).tolist())
         is_nearing = motion and motion.is_closing
         box = box_ops.clip(target.box, *follower.eye_of(target).size) if target.is_shown else None

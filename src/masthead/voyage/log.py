@@ -73,11 +73,10 @@ class LogWriter:
             self._keep_pictures(moment, shots)
             self._write(moment)
 
-    def close(self, finished: bool) -> None:
+    def close(self) -> None:
         with closing(self._db):
             if self._latest and self._latest is not self._written:
                 self._write(self._latest)
-            self.note("finished", finished)
             self._db.commit()
             with suppress(sqlite3.OperationalError):  # somebody is reading it
                 self._db.execute("PRAGMA journal_mode = DELETE")  # one file, which opens on a read-only disk
@@ -160,7 +159,13 @@ class Voyage:
         names = [column[0] for column in cursor.description]
         return [
             {
-                name: json.loads(v) if name in _JSON_COLUMNS and v else v
+                name: v
+                if v is None
+                else json.loads(v)
+                if name in _JSON_COLUMNS
+                else bool(v)
+                if name == "has_ais"
+                else v
                 for name, v in zip(names, row, strict=True)
             }
             for row in cursor

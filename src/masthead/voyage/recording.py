@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from masthead.detection.detector import Detector
@@ -44,6 +45,12 @@ class Recording:
         for file in self.files:
             if not file.is_file():
                 raise InputError(f"{file}: no such video")
+            if (
+                count_frames(file) < 2
+                and duration(file) < 0.2
+                and next(islice(read_shots(file), 1, None), None) is None
+            ):
+                raise InputError(f"{file}: one picture is no voyage; `masthead detect` looks at it")
         self.expected_frames = count_frames(self.files[0])
         self.logbook, self.start = lined_up(self.files[0], nav, start)
         if self.logbook and self.logbook.follows_video and not is_rig_file(Path(source)):

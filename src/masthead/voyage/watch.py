@@ -127,11 +127,17 @@ class Watch:
 
     def _causes(self, healths: dict[str, Health], pose: Pose) -> Iterator[Alert]:
         yield from alarms.of_cameras(healths, self._follower.eyes)
+        if self._logbook and self._logbook.places and not pose.place:
+            yield Alert("no-position", "The instruments give no position")
         for dossier in self._dossiers.values():
             track = dossier.track
             if dossier.is_person_in_water and track.box:
                 yield Alert("person-in-water", f"{alarms.titled(track)} is in the water", track.id)
-            if not pose.is_fixed and pose.lift is None and track.label != "person":
+            if (
+                not pose.is_fixed
+                and not (self._logbook and self._logbook.is_airborne)
+                and track.label != "person"
+            ):
                 yield from alarms.of_approach(track, dossier.placing.motion, self.rig.alarms, self._latches)
             if track.hull_name and dossier.station and names_disagree(track.hull_name, dossier.station):
                 yield Alert(
