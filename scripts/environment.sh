@@ -16,4 +16,5 @@ use_environment() {
 
 use_development_environment() {
     use_environment .venv-dev --editable "${root}[dev]"
+    export PATH=$PATH:$root/.peers/bin:$root/.peers/node_modules/.bin  # see install-peers
 }

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from masthead.rig.file import Rig, read_rig
     from masthead.scene import Detections, Frame, Reading
     from masthead.training.run import train as train
+    from masthead.voyage.live import Live
     from masthead.voyage.log import open_voyage
     from masthead.voyage.recording import Recording
     from masthead.voyage.watch import Watch
@@ -33,6 +34,7 @@ _HOMES = {
     "Detections": "scene",
     "Detector": "detection.detector",
     "Frame": "scene",
+    "Live": "voyage.live",
     "Reader": "hull.reader",
     "Reading": "scene",
     "Recording": "voyage.recording",
@@ -58,6 +60,7 @@ __all__ = [
     "Detector",
     "Frame",
     "InputError",
+    "Live",
     "Reader",
     "Reading",
     "Recording",

@@ -11,7 +11,8 @@ from pynmeagps import GET, NMEAMessage, NMEAReader
 from samples import SHARED, needs_shared
 
 from masthead import InputError, read_logbook
-from masthead.navigation.nmea import checksum, read_nmea
+from masthead.navigation.nmea import read_nmea
+from masthead.navigation.sentences import checksum
 
 MIDNIGHT = datetime(2027, 1, 5, tzinfo=UTC).timestamp()
 

@@ -16,7 +16,7 @@ from masthead.geometry.camera import View, rays_along, rig_from_camera
 from masthead.geometry.earth import bearing_of, dip_at, horizon_dip, offset_between
 from masthead.media.sources import read_frames
 from masthead.navigation.logbook import Logbook
-from masthead.rig.file import Rig
+from masthead.rig.file import Polygon, Rig
 from masthead.rig.moments import files_of
 from masthead.scene.voyage import Pose
 from masthead.tracking.eye import USUAL_HEIGHT
@@ -60,7 +60,7 @@ def by_horizon(
             )
             if level and level.is_horizon:
                 seen.append(level.down)
-                felt.append((tilt := _rotation(pose, heading=0))[1])
+                felt.append((tilt := rotation_of(pose, heading=0))[1])
                 shown = frame.image, tilt
     if len(seen) < max(1, _LEAST_SHARE * looks):
         raise InputError(
@@ -69,7 +69,7 @@ def by_horizon(
         )
     fit = fit_to_horizon(view, np.array(seen), np.array(felt))
     return Calibration(
-        number, fit, _with_horizon(shown[0], View(view.lens, shown[1] @ rig_from_camera(*fit.angles)), height)
+        number, fit, with_horizon(shown[0], View(view.lens, shown[1] @ rig_from_camera(*fit.angles)), height)
     )
 
 
@@ -95,7 +95,7 @@ def by_sightings(
             f"only {agreeing} of {len(sightings)} sightings agree; check the position and the field of view"
         )
     fitted = View(view.lens, rig_from_camera(*fit.angles))
-    picture = _with_horizon(image, fitted, camera.height_m)
+    picture = with_horizon(image, fitted, camera.height_m)
     for pixel, expected, is_outlier in zip(
         pixels, np.column_stack(fitted.pixels(rays)), fit.is_outlier, strict=True
     ):
@@ -122,16 +122,17 @@ def direction_of(sighting: Sighting, rig: Rig, logbook: Logbook | None, height: 
     offset = offset_between(pose.place, (sighting.lat, sighting.lon))
     return rays_along(
         np.array(bearing_of(offset)), -np.array(dip_at(math.hypot(*offset), height))
-    ) @ _rotation(pose, pose.heading)
+    ) @ rotation_of(pose, pose.heading)
 
 
-def _rotation(pose: Pose, heading: float) -> np.ndarray:
+def rotation_of(pose: Pose, heading: float) -> np.ndarray:
     return rig_from_camera(heading, pose.pitch or 0, pose.roll or 0)
 
 
-def _with_horizon(image: np.ndarray, view: View, height: float) -> np.ndarray:
-    """Dotted, so that the real one shows."""
+def with_horizon(image: np.ndarray, view: View, height: float, mask: Sequence[Polygon] = ()) -> np.ndarray:
+    """Dotted, so that the real one shows. A mask is outlined."""
     picture, bearings = image.copy(), np.linspace(view.span[0], view.span[2], 90)
+    cv2.polylines(picture, [np.array(polygon, np.int32) for polygon in mask], True, _OUTLYING, 2, cv2.LINE_AA)
     points = np.column_stack(view.pixels(rays_along(bearings, np.array(-horizon_dip(height)))))
     for point in points[np.isfinite(points).all(axis=1)]:
         cv2.circle(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from masthead.cli import calibrate, data, dehaze, detect, evaluate, model, read, run, stitch, train
+from masthead.cli import calibrate, check, data, dehaze, detect, evaluate, model, read, run, stitch, train
 from masthead.cli.terminal import complain
 from masthead.errors import InputError
 
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 app.command("detect")(detect.detect)
 app.command("run")(run.run)
+app.command("check")(check.check)
 app.command("calibrate")(calibrate.calibrate)
 app.command("read")(read.read)
 app.command("dehaze")(dehaze.dehaze)

@@ -40,6 +40,22 @@ Heading = Annotated[
 Height = Annotated[
     float | None, typer.Option(metavar="M", help="Of a bare video: the camera's, above the water.")
 ]
+Source = Annotated[
+    str, typer.Argument(metavar="RIG.toml|VIDEO|URL", help="A rig file, a bare video, a stream or a device.")
+]
+Navs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--nav",
+        metavar="SOURCE",
+        help="A log: NMEA 0183, a MAVLink .tlog, GPX or DJI subtitles. Live, addresses or serial ports.",
+    ),
+]
+NmeaOut = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send tracks to a plotter, as TTM.")]
+MavlinkOut = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send obstacles to an autopilot.")]
+SignalkOut = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Send tracks and alerts to a Signal K server.")
+]
 Nav = Annotated[
     Path | None, typer.Option(metavar="LOG", help="NMEA 0183, a MAVLink .tlog, GPX or DJI subtitles.")
 ]

@@ -1,6 +1,7 @@
 """masthead run"""
 
 import json
+import math
 import signal
 from contextlib import closing
 from pathlib import Path
@@ -10,21 +11,40 @@ import typer
 
 from masthead.cli import options
 from masthead.cli.terminal import Failures, Progress, print_table, say
+from masthead.errors import InputError
 
 _MAX_ROWS = 40
 
 
 def run(
-    source: Annotated[
-        Path, typer.Argument(metavar="RIG.toml|VIDEO", readable=False, help="A rig file, or a bare video.")
-    ],
+    source: options.Source,
     out: Annotated[Path, typer.Option(metavar="VOYAGE", help="A folder that holds no voyage yet.")],
-    nav: options.Nav = None,
+    nav: options.Navs = None,
     start: options.Start = None,
     hfov: options.Hfov = None,
     height: options.Height = None,
     position: options.Position = None,
     heading: options.Heading = None,
+    nmea_out: options.NmeaOut = None,
+    target_numbers: Annotated[
+        tuple[int, int] | None, typer.Option(metavar="FIRST LAST", help="For the plotter: 50 99 by default.")
+    ] = None,
+    mavlink_out: options.MavlinkOut = None,
+    signalk_out: options.SignalkOut = None,
+    mcap: Annotated[bool, typer.Option("--mcap", help="Also write ROS 2 messages, to voyage.mcap.")] = False,
+    follow: Annotated[
+        str | None, typer.Option(metavar="radar:N|track:N", help="What the rig's pod is to look at.")
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(min=0.1, help="Live: stop after so long.")] = None,
+    dated: Annotated[
+        bool, typer.Option("--dated", help="Log into a new folder within --out, named by the time.")
+    ] = False,
+    max_disk: Annotated[
+        float | None,
+        typer.Option(
+            metavar="GB", min=0.01, help="Keep the voyage's folder under this, dropping the oldest."
+        ),
+    ] = None,
     annotate: Annotated[
         bool, typer.Option("--annotate", help="Also write each camera's video with its tracks.")
     ] = False,
@@ -34,34 +54,73 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each frame.")] = False,
     runtime: options.Runtime = "auto",
 ) -> None:
-    """Track, place and name what a recorded voyage saw, raise its alarms, and log it."""
+    """Track, place and name what a voyage sees, live or on record; raise its alarms, and log it."""
     from masthead.detection.detector import Detector
-    from masthead.rig.bare import parse_place
-    from masthead.voyage.folder import log_voyage
+    from masthead.rig.bare import links_for, parse_place, rig_for
+    from masthead.voyage.folder import dated_folder, log_voyage
+    from masthead.voyage.live import Live
     from masthead.voyage.log import FILE
     from masthead.voyage.recording import Recording
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    fail, detector = Failures(), Detector(model, fast=fast, min_score=min_score, runtime=runtime)
-    recording = Recording(
-        source,
+    rig, guessed = rig_for(source, hfov, height, place := parse_place(position), heading)
+    links = links_for(
+        rig,
         nav,
-        start,
-        hfov_deg=hfov,
-        height_m=height,
-        position=parse_place(position),
-        heading_deg=heading,
-        detector=detector,
-        on_error=fail,
+        plotter=nmea_out,
+        target_numbers=target_numbers,
+        autopilot=mavlink_out,
+        signalk=signalk_out,
+        mcap=mcap,
     )
+    fail, detector = Failures(), Detector(model, fast=fast, min_score=min_score, runtime=runtime)
+    voyage: Live | Recording
+    if rig.is_live:
+        if start:
+            raise InputError("--start is for a recording; a live voyage goes by this computer's clock")
+        is_bare = rig.cameras[0].source == source
+        voyage = live = Live(
+            rig,
+            links,
+            detector=detector,
+            guessed=guessed,
+            follow=follow,
+            seconds=seconds or math.inf,
+            must_see=is_bare,
+        )
+        for each in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(each, lambda *_: live.stop())
+    else:
+        if follow or seconds:
+            raise InputError("--follow and --seconds are for live cameras")
+        if rig.links:
+            say("A recording is not sent to the rig's links; name any that you want, as with --nmea-out")
+        voyage = Recording(
+            source,
+            nav[0] if nav else None,
+            start,
+            hfov_deg=hfov,
+            height_m=height,
+            position=place,
+            heading_deg=heading,
+            detector=detector,
+            on_error=fail,
+            links=links,
+        )
+    out, standing = dated_folder(out) if dated else out, set[object]()
     with (
-        Progress(recording.expected_frames, "frames") as progress,
-        closing(log_voyage(recording, out, annotate)) as moments,
+        Progress(voyage.expected_frames if isinstance(voyage, Recording) else None, "frames") as progress,
+        closing(log_voyage(voyage, out, annotate, max_disk and 1e9 * max_disk)) as moments,
     ):
         for moment in moments:
             if as_json:
                 print(json.dumps(moment.record()), flush=True)
-            progress.advance()
+            for alert in moment.alerts:
+                if alert not in standing and (rig.is_live or alert.kind.endswith(("-down", "-full"))):
+                    say(alert.message)
+            standing = set(moment.alerts)
+            if not rig.is_live:
+                progress.advance()
     if not as_json and (out / FILE).exists():
         _summarise(out)
     if fail.count:

@@ -1,5 +1,6 @@
 """Tables, progress and messages. Names from users' files are printed as text, never as markup or escapes."""
 
+import re
 import sys
 import time
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 if TYPE_CHECKING:
     from masthead.scene import Dataset
 
+_PASSWORD = re.compile(r"(?<=\w\w:/)/?[^\s/:]*:\S*@")  # in an address that was taken for a file
 _LOG_EVERY = 10  # seconds between lines of progress, where stderr is not a terminal
 
 
@@ -16,7 +18,7 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    print(printable(_PASSWORD.sub("…@", message)), file=sys.stderr)
 
 
 def complain(message: str) -> None:

@@ -86,7 +86,13 @@ def read_shots(path: str | Path) -> Iterator[Shot]:
                 if origin is None or decoded.time - origin < time - _RESTART:
                     origin = decoded.time - time - period
                 time = max(0.0, decoded.time - origin)
-            yield Shot(partial(_upright_rgb, decoded, reformatter), str(path), index, time, _luma(decoded))
+            yield shot_of(decoded, reformatter, str(path), index, time)
+
+
+def shot_of(
+    frame: av.VideoFrame, reformatter: VideoReformatter, source: str, index: int, time: float
+) -> Shot:
+    return Shot(partial(_upright_rgb, frame, reformatter), source, index, time, _luma(frame))
 
 
 def _decode(container: InputContainer, stream: av.VideoStream, path: str | Path) -> Iterator[av.VideoFrame]:

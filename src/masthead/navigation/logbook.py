@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from masthead.geometry.camera import wrapped
-from masthead.geometry.earth import Place, offset_between
+from masthead.geometry.earth import Place, offset_between, place_at
 from masthead.navigation.traffic import Traffic
 from masthead.scene.voyage import Pose
 
@@ -18,6 +18,7 @@ _PLACE_GAP, _HEADING_GAP, _TILT_GAP = 60.0, 6.0, 3.0  # the longest that are bri
 _STEERAGE = 1.5  # m/s, from which the course over ground stands in for a heading
 _COMPASS, _LEEWAY = math.radians(1.5), math.radians(6)
 _SENSOR, _ROLLING = math.radians(0.2), math.radians(0.6)  # a tilt's error, and what a gap of a second adds
+_ROLL_RATE = math.radians(5)  # a second, by which the newest tilt goes stale
 
 
 class Series:
@@ -50,6 +51,10 @@ class Series:
     def value_at(self, time: float, longest_gap: float) -> float | None:
         """Of a series with one value in each row."""
         return values[0] if (values := self.at(time, longest_gap)) else None
+
+    def age_at(self, time: float) -> float:
+        """Of its last row, or 0 if a later one is known."""
+        return max(0.0, time - self.times[-1]) if self.times else 0.0
 
     def gap_at(self, time: float) -> float:
         after = bisect(self.times, time)
@@ -94,8 +99,10 @@ class Logbook:
         pitch, roll, lift = (
             each.value_at(time, _TILT_GAP) for each in (self.pitches, self.rolls, self.lifts)
         )
-        gap = min(self.rolls.gap_at(time), _TILT_GAP)
-        tilt_doubt = math.hypot(_SENSOR, _ROLLING * gap**2)
+        gap, age = min(self.rolls.gap_at(time), _TILT_GAP), self.rolls.age_at(time)
+        tilt_doubt = math.hypot(_SENSOR, _ROLL_RATE * age if age else _ROLLING * gap**2)
+        if place and velocity and (age := self.places.age_at(time)):
+            place = place_at(place, np.multiply(velocity, age))
         return Pose(
             place, velocity, heading and heading % math.tau, heading_doubt, pitch, roll, tilt_doubt, lift
         )

@@ -1,8 +1,10 @@
-"""MAVLink telemetry logs, as ground stations record them: each packet after its time in microseconds."""
+"""MAVLink, live and in ground stations' telemetry logs: each packet after its time in microseconds."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from masthead.errors import InputError
@@ -22,25 +24,44 @@ def read_telemetry(content: bytes) -> Logbook:
     counts: Counter[tuple[int, int]] = Counter()
     for time, message in _messages(content):
         counts[sender := (message.get_srcSystem(), message.get_srcComponent())] += 1
-        if message.get_msgId() == _ATTITUDE:
-            for name, angle in (
-                ("headings", message.yaw),
-                ("pitches", message.pitch),
-                ("rolls", message.roll),
-            ):
-                rows[sender][name].append((time, angle))
-        else:
-            rows[sender]["places"].append((time, message.lat / 1e7, message.lon / 1e7))
-            rows[sender]["velocities"].append((time, message.vy / 100, message.vx / 100))
+        for series, values in told_by(message).items():
+            rows[sender][series].append((time, *values))
     return Logbook.of(rows[counts.most_common(1)[0][0]]) if counts else Logbook()
+
+
+def told_by(message: Any) -> dict[str, tuple[float, ...]]:
+    """A row for each of a Logbook's series that it speaks of."""
+    if message.get_msgId() == _ATTITUDE:
+        return {"headings": (message.yaw,), "pitches": (message.pitch,), "rolls": (message.roll,)}
+    if message.get_msgId() == _GLOBAL_POSITION_INT:
+        return {
+            "places": (message.lat / 1e7, message.lon / 1e7),
+            "velocities": (message.vy / 100, message.vx / 100),
+        }
+    return {}
+
+
+def dialect() -> ModuleType:
+    try:
+        return import_module("pymavlink.dialects.v20.common")
+    except ImportError:
+        raise InputError("MAVLink needs the mavlink extra: run `pip install '.[mavlink]'`") from None
+
+
+class Packets:
+    """The messages in a stream of bytes, of either version."""
+
+    def __init__(self) -> None:
+        self._link = dialect().MAVLink(None)
+        self._link.robust_parsing = True
+
+    def read(self, chunk: bytes) -> list[Any]:
+        return [message for message in self._link.parse_buffer(chunk) or () if message.get_msgId() >= 0]
 
 
 def _messages(content: bytes) -> Iterator[tuple[float, Any]]:
     """Only the two that matter are decoded."""
-    try:
-        from pymavlink.dialects.v20 import common
-    except ImportError:
-        raise InputError("a MAVLink log needs the mavlink extra: run `pip install '.[mavlink]'`") from None
+    common = dialect()
     link, start = common.MAVLink(None), 8
     while start + 10 <= len(content):
         if not is_telemetry(content[start - 8 : start + 1]):  # after damage, find the next packet

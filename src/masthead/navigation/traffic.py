@@ -29,6 +29,7 @@ class Station:
     length: float | None = None
     is_aid: bool = False  # to navigation
     is_virtual: bool = False
+    heard_at: float = 0.0
     reports: list[Report] = field(default_factory=list)
 
 
@@ -57,6 +58,7 @@ class Traffic:
         if kind not in {*_POSITIONS, _AID, 5, 24} or not fields["mmsi"]:
             return
         station = self.stations.setdefault(fields["mmsi"], Station(fields["mmsi"]))
+        station.heard_at = time
         station.name = fields.get("shipname") or fields.get("name") or station.name
         station.call_sign = fields.get("callsign") or station.call_sign
         station.length = (fields.get("to_bow") or 0) + (fields.get("to_stern") or 0) or station.length
@@ -66,6 +68,13 @@ class Traffic:
             is_known = speed is not None and course is not None and speed < 102.2 and course < 360
             velocity = towards(math.radians(course), KNOT * speed) if is_known else np.zeros(2)  # type: ignore[arg-type,operator]
             insort(station.reports, Report(time, (lat, lon), (float(velocity[0]), float(velocity[1]))))
+
+    def forget(self, now: float) -> None:
+        """What is too old to place anything, so that days of listening take no more room than minutes."""
+        self._heard = self._heard[-1:]
+        for station in self.stations.values():
+            del station.reports[:-1]
+        self.stations = {m: each for m, each in self.stations.items() if now - each.heard_at < 3 * _STALE}
 
     def is_heard(self, time: float) -> bool:
         """Whether a receiver was at work about then."""

@@ -1,37 +1,40 @@
-"""The rig that a user gave, or one that stands in for it around a bare video."""
+"""The rig that a user gave, or one that stands in for it around a bare video or stream."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from masthead.errors import InputError
 from masthead.geometry.earth import Place
-from masthead.rig.file import Rig, is_rig_file, read_rig
+from masthead.rig.file import Links, Rig, is_rig_file, is_stream, read_rig
 from masthead.text import validate
+from masthead.wires.address import is_address
 
 _GUESSED_HFOV_DEG, _UNKNOWN_TILT_DEG = 70, 15
 
 
 def rig_for(
-    source: Path,
+    source: str | Path,
     hfov_deg: float | None = None,
     height_m: float | None = None,
     position: Place | None = None,
     heading_deg: float | None = None,
 ) -> tuple[Rig, bool]:
     """And whether its field of view is only a guess."""
-    if is_rig_file(source):
+    is_live = is_stream(str(source)) and not Path(source).is_file()
+    if not is_live and is_rig_file(Path(source)):
         if (hfov_deg, height_m, position, heading_deg) != (None,) * 4:
             raise InputError(
                 f"{source}: a rig file has its own hfov_deg, height_m, position and yaw_deg; set them there"
             )
         return read_rig(source), False
-    if re.match(r"\w{2,}:/", str(source)):  # its address may hold a password
-        raise InputError("live streams cannot be read yet; record it to a file")
+    if not is_live and re.match(r"\w{2,}:/", str(source)):  # a Path has lost its second slash
+        raise InputError("only `masthead run` and `masthead check` take a stream's address")
     if (position is None) != (heading_deg is None):
         raise InputError("a camera ashore needs both --position and --heading")
     camera = {
-        "name": source.stem,
-        "source": str(source.absolute()),
+        "name": "camera" if is_live else Path(source).stem,
+        "source": str(source if is_live else Path(source).absolute()),
         "height_m": height_m,
         "yaw_deg": heading_deg or 0,
     }
@@ -39,7 +42,20 @@ def rig_for(
         "hfov_deg": _GUESSED_HFOV_DEG if hfov_deg is None else hfov_deg,
         "tilt_doubt_deg": _UNKNOWN_TILT_DEG,
     }
-    return validate(source, Rig, {"camera": [camera], "position": position}), hfov_deg is None
+    return validate(
+        Path("the stream" if is_live else source), Rig, {"camera": [camera], "position": position}
+    ), hfov_deg is None
+
+
+def links_for(rig: Rig, nav: Sequence[str] | None, **given: object) -> Links:
+    """Those that are given, and for a live rig the rest of its own."""
+    if not rig.is_live and nav and (len(nav) > 1 or is_address(nav[0])):
+        raise InputError(
+            "--nav for a recording is one log file; instruments are read live only with live cameras"
+        )
+    own = rig.links.model_dump() if rig.links and rig.is_live else {}
+    given = {key: value for key, value in (given | {"nav": rig.is_live and nav}).items() if value}
+    return validate(Path("links"), Links, own | given)
 
 
 def parse_place(text: str | None) -> Place | None:

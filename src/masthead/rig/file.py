@@ -8,6 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Self
 
+import cv2
+import numpy as np
 import tomli_w
 from pydantic import (
     BaseModel,
@@ -27,7 +29,7 @@ from masthead.text import Coordinate, parse_toml
 FORMAT_VERSION = 1
 MAX_CAMERAS = 48
 MIN_HFOV_DEG, MAX_HFOV_DEG = 1, 170
-_STREAM = re.compile(r"\w{2,}://|/dev/|\d+$")
+_STREAM = re.compile(r"\w{2,}://|/dev/(?!shm/)|\d+(:\d+x\d+)?$")
 
 type Text = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 type Polygon = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=3)]
@@ -56,7 +58,7 @@ class Intrinsics(_Table):
 
 class Camera(_Table):
     name: Text
-    source: Text | None = None  # a file's whole path, which the rig file holds relative to itself
+    source: Text | None = Field(None, repr=False)  # a stream, or a file's whole path
     hfov_deg: float | None = Field(None, ge=MIN_HFOV_DEG, le=MAX_HFOV_DEG)
     height_m: float | None = Field(None, gt=0)
     yaw_deg: float = Field(0, ge=-360, le=360)
@@ -111,7 +113,20 @@ class Camera(_Table):
 
     @property
     def is_live(self) -> bool:
-        return bool(self.source and _STREAM.match(self.source))
+        return is_stream(self.source or "")
+
+    def masks(self, pixels: np.ndarray) -> np.ndarray:
+        """(N,) whether each lies in its mask."""
+        polygons = [np.array(polygon, np.float32) for polygon in self.mask]
+        return np.array(
+            [any(cv2.pointPolygonTest(p, xy, False) >= 0 for p in polygons) for xy in pixels.tolist()], bool
+        )
+
+    def resized(self, size: tuple[int, int], to: tuple[int, int]) -> Self:
+        """With its mask, which is in pixels, scaled."""
+        across, down = to[0] / size[0], to[1] / size[1]
+        mask = tuple(tuple((x * across, y * down) for x, y in polygon) for polygon in self.mask)
+        return self.model_copy(update={"mask": mask})
 
     def view(self, width: int, height: int) -> View:
         """For its pictures at this size."""
@@ -135,6 +150,41 @@ class Alarms(_Table):
     tcpa_s: float = Field(default=60, gt=0)
 
 
+class Links(_Table):
+    """Addresses, which may hold a token."""
+
+    nav: Annotated[tuple[str, ...], BeforeValidator(lambda nav: [nav] if isinstance(nav, str) else nav)] = ()
+    plotter: str | None = None
+    target_numbers: tuple[Annotated[int, Field(ge=0)], Annotated[int, Field(le=99)]] = (50, 99)
+    autopilot: str | None = None
+    signalk: str | None = Field(default=None, repr=False)
+    mcap: bool = False
+
+    @model_validator(mode="after")
+    def _has_numbers(self) -> Self:
+        if self.target_numbers[0] > self.target_numbers[1]:
+            raise ValueError("target_numbers is the first and the last, such as [50, 99]")
+        return self
+
+
+class Pod(_Table):
+    """A camera on a gimbal, with a zoom."""
+
+    source: Text = Field(repr=False)
+    gimbal: str
+    hfov_deg: tuple[Annotated[float, Field(le=MAX_HFOV_DEG)], Annotated[float, Field(ge=0.3)]]
+    height_m: float = Field(gt=0)
+    delay_s: float = Field(default=0.3, ge=0, le=2)  # from a command until a picture that shows it has come
+    slew_deg_s: float = Field(default=60, gt=0)
+    zoom_s: float = Field(default=3, gt=0)  # from one end to the other
+
+    @model_validator(mode="after")
+    def _zooms_in(self) -> Self:
+        if self.hfov_deg[0] < self.hfov_deg[1]:
+            raise ValueError("hfov_deg is the widest and then the narrowest, such as [60, 3]")
+        return self
+
+
 class Rig(_Table):
     model_config = ConfigDict(validate_by_name=True)
 
@@ -143,6 +193,9 @@ class Rig(_Table):
         tuple[Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]] | None
     ) = None
     alarms: Alarms = Alarms()
+    delay_s: float | None = Field(default=None, ge=0, le=2)  # for which a live frame is under way
+    links: Links | None = None
+    pod: Pod | None = None
     cameras: tuple[Camera, ...] = Field(alias="camera", min_length=1, max_length=MAX_CAMERAS)
 
     @model_validator(mode="before")
@@ -164,6 +217,20 @@ class Rig(_Table):
         if len(self.cameras) > 2 and not any("yaw_deg" in camera.model_fields_set for camera in self.cameras):
             raise ValueError("no camera has a yaw_deg, so all would look ahead; `masthead stitch` finds them")
         return self
+
+    @property
+    def is_live(self) -> bool:
+        return any(camera.is_live for camera in self.cameras)
+
+    def without_secrets(self) -> dict[str, object]:
+        """As JSON. A password may stand anywhere in a stream's address, so none of that is kept."""
+        table = self.model_dump(
+            mode="json", by_alias=True, exclude_none=True, exclude={"links": True, "pod": {"source"}}
+        )
+        for camera, row in zip(self.cameras, table["camera"], strict=True):
+            if camera.is_live:
+                del row["source"]
+        return table
 
     def with_camera(self, number: int, **changes: object) -> Self:
         cameras = list(self.cameras)
@@ -200,6 +267,11 @@ def read_rig(path: str | Path) -> Rig:
     )
 
 
+def is_stream(source: str) -> bool:
+    """A network's, or a device's."""
+    return bool(_STREAM.match(source))
+
+
 def is_rig_file(path: Path) -> bool:
     return path.suffix.lower() == ".toml"
 
@@ -212,4 +284,4 @@ def _as_toml(camera: dict[str, object]) -> str:
 def _relative(source: str, folder: Path) -> str:
     whole = Path(source).absolute().parent.resolve() / Path(source).name
     relative = Path(os.path.relpath(whole, folder) if whole.anchor == folder.anchor else whole).as_posix()
-    return f"./{relative}" if _STREAM.match(relative) else relative
+    return f"./{relative}" if is_stream(relative) else relative

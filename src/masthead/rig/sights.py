@@ -7,7 +7,6 @@ from itertools import combinations
 from operator import add
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from masthead.geometry import boxes as box_ops
@@ -27,6 +26,9 @@ class Sights(NamedTuple):
     spans: np.ndarray  # (N, 4) of the whole object, as in View.spans
     is_cut: np.ndarray  # (N,) whether the side of that camera's picture cuts it
 
+    def only(self, kept: np.ndarray) -> Sights:
+        return Sights(self.found[kept], self.owners[kept], self.spans[kept], self.is_cut[kept])
+
 
 def join_sights(
     cameras: Sequence[Camera],
@@ -34,7 +36,9 @@ def join_sights(
     seen: Sequence[Detections],
     spans_of: Callable[[View, np.ndarray], np.ndarray] = View.spans,
 ) -> Sights:
-    seen = [_unmasked(*pair) for pair in zip(cameras, seen, strict=True)]
+    seen = [
+        each[~camera.masks(box_ops.centres(each.boxes))] for camera, each in zip(cameras, seen, strict=True)
+    ]
     found, owners = reduce(add, seen), np.repeat(range(len(views)), [len(each) for each in seen])
     spans = np.vstack([spans_of(view, each.boxes) for view, each in zip(views, seen, strict=True)])
     across = found.boxes[:, ::2] / np.array([view.lens.width for view in views])[owners, None]
@@ -51,14 +55,6 @@ def join_sights(
     return Sights(
         replace(found, scores=scores, water=None, rotated=None)[rows], owners[rows], spans[rows], is_cut[rows]
     )
-
-
-def _unmasked(camera: Camera, found: Detections) -> Detections:
-    polygons = [np.array(polygon, np.float32) for polygon in camera.mask]
-    centres = box_ops.centres(found.boxes).tolist()
-    return found[
-        np.array([all(cv2.pointPolygonTest(p, c, False) < 0 for p in polygons) for c in centres], bool)
-    ]
 
 
 def _groups(

@@ -46,3 +46,9 @@ class Shot:
     @cached_property
     def image(self) -> np.ndarray:
         return self.develop()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        height, width = (self.image if self.luma is None else self.luma).shape[:2]
+        return width, height

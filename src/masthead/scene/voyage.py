@@ -45,6 +45,7 @@ class Track:
     kind: str | None = None
     relative_bearing: float | None = None
     bearing: float | None = None
+    width: float | None = None  # the angle that it spans
     range: float | None = None
     range_interval: tuple[float, float] | None = None  # the second is infinite for a far target
     place: Place | None = None
@@ -95,6 +96,10 @@ class Alert:
     track: int | None = None
     camera: str | None = None
 
+    @property
+    def is_urgent(self) -> bool:
+        return self.kind.startswith(("closest-approach", "steady-bearing", "person-in-water", "camera-"))
+
     def record(self) -> dict[str, Any]:
         return {"kind": self.kind, "track": self.track, "camera": self.camera, "message": self.message}
 
@@ -110,10 +115,17 @@ class Moment:
     cameras: dict[str, Health]
     tracks: list[Track]
     alerts: list[Alert]
+    age: float | None = None  # live: seconds from its newest frame's arrival until all this was known
+    pod: dict[str, Any] | None = None  # what a camera pod is doing, as in the JSON
 
     @property
     def health(self) -> Health:
         return max(self.cameras.values(), key=HEALTHS.index)
+
+    @property
+    def outline(self) -> object:
+        """What is told at once when it changes."""
+        return self.cameras, self.alerts, [track.id for track in self.tracks]
 
     def record(self) -> dict[str, Any]:
         """The JSON object of `masthead run`."""
@@ -126,6 +138,8 @@ class Moment:
             "own": self.pose.record(),
             "alerts": [alert.record() for alert in self.alerts],
             "tracks": [track.record() for track in self.tracks],
+            **({} if self.age is None else {"age_s": round(self.age, 4)}),
+            **({"pod": self.pod} if self.pod else {}),
         }
 
 

@@ -29,6 +29,13 @@ class Eye:
         self.level = Level(np.array([0.0, 1, 0]), math.pi / 4)  # in the rig's frame
         self.sight: Level | None = None  # what its last picture said
         self.disagreement = 0.0  # between that and the instruments, where too great to believe
+        self.turned, self.filmed_at = (
+            np.eye(3),
+            -math.inf,
+        )  # the rig since its last picture, and when that was
+        self.moved, self.looked_at = 0.0, -1e9  # its targets since the detector's last look, in widths
+        self.found: Detections | None = None  # by that look
+        self.view_then = self.view
         self._searched_at = self._settled_at = -math.inf
 
     def turn(self, last_from_now: np.ndarray, drift: float, yaw: float) -> None:
@@ -36,9 +43,11 @@ class Eye:
         self.level = self.level._replace(
             down=self.level.down @ last_from_now, doubt=min(self.level.doubt + drift, math.pi / 4)
         )
+        self.turned = self.turned @ last_from_now
         self.view = View(self.mount.lens, levelled(self.level.down, yaw) @ self.mount.rotation)
 
     def look(self, image: np.ndarray, found: Detections, time: float) -> None:
+        self.found, self.looked_at, self.moved = found, time, 0.0
         anywhere = bool(self.sight and self.sight.is_horizon) or time - self._searched_at >= _SEARCH_EVERY
         self._searched_at = time if anywhere else self._searched_at
         expected, height = self.level.down @ self.mount.rotation, self.height or USUAL_HEIGHT
@@ -64,6 +73,11 @@ class Eye:
             self.level = _between(self.level, usual, share, min(self.level.doubt, usual.doubt))
         self._settled_at = time
         self.turn(np.eye(3), 0, yaw)
+        self.view_then = self.view
+
+    @property
+    def water(self) -> np.ndarray | None:
+        return None if self.found is None else self.found.water
 
     def _weighed(self, sight: Level, told: Level) -> Level:
         apart, expected = (
@@ -81,8 +95,8 @@ class Eye:
         self.disagreement = apart
         return Level(sight.down if sight.is_horizon else told.down, apart)
 
-    def find_landmarks(self, water: np.ndarray | None, boxes: list[np.ndarray]) -> None:
-        lens = self.mount.lens
+    def find_landmarks(self, boxes: list[np.ndarray]) -> None:
+        lens, water = self.mount.lens, self.water
         if self.level.doubt > _SWAY and water is not None and not np.isnan(edge := far_edge(water)).all():
             rows = np.nan_to_num(edge, nan=float(np.nanmedian(edge))) * lens.height + lens.focal[1] * _FAR
         else:

@@ -30,6 +30,7 @@ class Flow:
     def __init__(self, lens: Lens, grey: np.ndarray) -> None:
         self._lens, self._grey, self._scale = lens, grey, grey.shape[1] / lens.width
         self._landmarks = np.zeros((0, 2))
+        self.agreeing = 0  # of them, on the last turn
 
     @property
     def support(self) -> int:
@@ -42,7 +43,8 @@ class Flow:
         after, self._grey = self._followed(before, grey), grey
         shifts = np.sort((after - before)[count:].reshape(-1, len(_IN_A_BOX), 2), axis=1)  # NaN goes last
         shifts = np.where(np.isnan(shifts[:, 1]), shifts[:, 0], shifts[:, 1])
-        return self._turn(before[:count], after[:count]), shifts
+        turn, self.agreeing = self._turn(before[:count], after[:count]), self.support
+        return turn, shifts
 
     def find_landmarks(self, far_above: np.ndarray, boxes: Sequence[np.ndarray]) -> None:
         """Above these rows, which span the picture, and outside these boxes: waves and vessels move."""

@@ -1,7 +1,7 @@
 """Following objects through the frames of a rig: when to look, and what to do in between."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from masthead.tracking.tracker import Tracker
 
 _LOOK_EVERY, _SOONER = 0.19, 0.12  # seconds; the second while something plain awaits confirming
 _SOONEST, _FAR_MOVED = 0.06, 0.02  # once targets have moved by this share of a picture's width
+_LATEST = 0.45
 _FLOOR = 0.3  # of the detector's threshold: the faintest sight that keeps a target
 _SMALL = 0.05  # of a picture's width: a longer object gains nothing by a closer look
 
@@ -35,8 +36,7 @@ class Follower:
         self._detector.min_score = _FLOOR * detector.min_score
         self._tracker, self._steadiness = Tracker(detector.min_score), Steadiness()
         self._eyes: dict[int, Eye] = {}  # of the cameras that see
-        self._looked_at, self._moved = -1e9, 0.0
-        self.water: dict[int, np.ndarray | None] = {}  # as each saw it at the last look
+        self._first_sizes: dict[int, tuple[int, int]] = {}  # in which the masks are drawn
         self.jumps = 0  # of the steady frame
 
     @property
@@ -60,37 +60,49 @@ class Follower:
         return self._cameras[target.camera].name
 
     def step(
-        self, shots: Sequence[Shot | None], greys: Sequence[Grey | None], pose: Pose, time: float
+        self,
+        shots: Sequence[Shot | None],
+        greys: Sequence[Grey | None],
+        fresh: Container[int],
+        pose: Pose,
+        time: float,
+        is_hurried: bool = False,
     ) -> bool:
-        """A camera without a grey picture is blind. Gives whether the detector looked."""
+        """A camera without a grey picture is blind, and one that is not `fresh` repeats its last.
+
+        Gives whether the detector looked, which it does less often when `is_hurried`.
+        """
         self._open_eyes(greys, pose)
-        followed = {
-            n: [each for each in self.targets if each.camera == n and each.is_followed] for n in self._eyes
-        }
-        moves = [
-            eye.flow.step(grey[0], np.reshape([target.box for target in followed[number]], (-1, 4)))
-            for number, eye in self._eyes.items()
+        eyes = {number: eye for number, eye in self._eyes.items() if number in fresh}
+        followed = {n: [each for each in self.targets if each.camera == n and each.is_followed] for n in eyes}
+        moves = {
+            eye: eye.flow.step(grey[0], np.reshape([target.box for target in followed[number]], (-1, 4)))
+            for number, eye in eyes.items()
             if (grey := greys[number])
-        ]
-        if jump := self._steadiness.turn(self.eyes, [turn for turn, _ in moves], pose, time):
+        }
+        if jump := self._steadiness.turn(
+            self.eyes, {eye: move[0] for eye, move in moves.items()}, pose, time
+        ):
             self._tracker.turn(jump)
             self.jumps += 1
-        for (number, eye), (_, shifts) in zip(self._eyes.items(), moves, strict=True):
-            self._tracker.follow(followed[number], shifts, eye.view, time)
+        for number, eye in eyes.items():
+            self._tracker.follow(followed[number], moves[eye][1], eye.view, time)
+            eye.moved += _speed(moves[eye][1]) / eye.size[0]
 
         is_eager = any(
-            each.id is None and each.sights == 1 and each.score > self._threshold for each in self.targets
+            each.id is None and each.sights == 1 and each.score > self._threshold and each.camera in eyes
+            for each in self.targets
         )
-        self._moved += max(
-            (_speed(shifts) / eye.size[0] for eye, (_, shifts) in zip(self.eyes, moves, strict=True)),
-            default=0,
+        usual = _SOONER if is_eager else _LOOK_EVERY
+        is_due = any(
+            time - eye.looked_at >= (_LATEST if is_hurried else _SOONEST if eye.moved > _FAR_MOVED else usual)
+            for eye in eyes.values()
         )
-        if is_due := time - self._looked_at >= (
-            _SOONEST if self._moved > _FAR_MOVED else _SOONER if is_eager else _LOOK_EVERY
-        ):
-            self._look({number: shot.image for number in self._eyes if (shot := shots[number])}, time)
-            self._looked_at, self._moved = time, 0.0
-        return is_due
+        if is_due:
+            self._look({number: shot.image for number in eyes if (shot := shots[number])}, time)
+        elif not self._eyes:
+            self._tracker.forget(time)
+        return is_due or not self._eyes
 
     def _open_eyes(self, greys: Sequence[Grey | None], pose: Pose) -> None:
         for number, (camera, grey) in enumerate(zip(self._cameras, greys, strict=True)):
@@ -99,22 +111,20 @@ class Follower:
                 for target in self.targets:
                     target.is_followed &= target.camera != number
             if grey and number not in self._eyes:
-                self._eyes[number] = Eye(camera, grey[1], grey[0])
+                first_size = self._first_sizes.setdefault(number, grey[1])
+                self._eyes[number] = Eye(camera.resized(first_size, grey[1]), grey[1], grey[0])
             if grey and pose.lift is not None:
                 height = (camera.height_m or 0) + pose.lift
                 self._eyes[number].height = height if height > 1 else None
 
     def _look(self, images: dict[int, np.ndarray], time: float) -> None:
-        if not images:
-            self._tracker.forget(time)
-            return
-        is_new_second = int(time + 0.5) != int(self._looked_at + 0.5)
+        eyes = {number: self._eyes[number] for number in images}
+        is_new_second = any(int(time + 0.5) != int(eye.looked_at + 0.5) for eye in eyes.values())
         self._detector.kinds = self._tells_kinds and is_new_second
         seen = {number: self._detector(image) for number, image in images.items()}
-        self.water = {number: found.water for number, found in seen.items()}
-        for number, image in images.items():
-            self._eyes[number].look(image, seen[number], time)
-        self._steadiness.settle(self.eyes)
+        for number, eye in eyes.items():
+            eye.look(images[number], seen[number], time)
+        self._steadiness.settle(list(eyes.values()), self.eyes)
 
         views = [self._eyes[n].view if n in self._eyes else None for n in range(len(self._cameras))]
         matched = self._tracker.match(sights := self._joined(seen), views, time)
@@ -123,21 +133,27 @@ class Follower:
                 {n: found + closer[n] if n in closer else found for n, found in seen.items()}
             )
             matched = self._tracker.match(sights, views, time)
-        widths = np.array([max(self._eyes[number].size) for number in sights.owners])
-        self._tracker.update(sights, matched, widths, time)
-        for number, eye in self._eyes.items():
+        widths = np.array([max(eyes[number].size) for number in sights.owners])
+        self._tracker.update(sights, matched, widths, self._eyes.keys() - eyes, time)
+        for number, eye in eyes.items():
             if eye.flow.support < 24 or is_new_second:
                 eye.find_landmarks(
-                    self.water[number],
-                    [t.box for t in self.targets if t.camera == number and t.id and t.is_followed],
+                    [t.box for t in self.targets if t.camera == number and t.id and t.is_followed]
                 )
 
     def _joined(self, seen: dict[int, Detections]) -> Sights:
-        eyes = [self._eyes[number] for number in seen]
+        """Without what another camera saw better at its own last look."""
+        earlier = {n: eye.found for n, eye in self._eyes.items() if eye.found}
+        everything = earlier | seen
+        eyes = [self._eyes[number] for number in everything]
         sights = join_sights(
-            [eye.camera for eye in eyes], [eye.view for eye in eyes], list(seen.values()), upright_spans
+            [eye.camera for eye in eyes],
+            [eye.view_then for eye in eyes],
+            list(everything.values()),
+            upright_spans,
         )
-        return self._tracker.distinct(sights._replace(owners=np.array(list(seen))[sights.owners]))
+        sights = sights._replace(owners=np.array(list(everything))[sights.owners])
+        return self._tracker.distinct(sights.only(np.isin(sights.owners, list(seen))))
 
     def _looked_closer(
         self, images: dict[int, np.ndarray], seen: set[Target], time: float

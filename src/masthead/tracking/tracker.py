@@ -1,7 +1,7 @@
 """Matching what the cameras see to the objects that are followed, in the steady frame and in seconds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import count
 
 import numpy as np
@@ -41,8 +41,7 @@ class Tracker:
     def distinct(self, sights: Sights) -> Sights:
         """Without the faint ones that repeat a surer one, or a part of it."""
         repeats = np.tril(_is_part(sights.spans, sights.spans), -1).any(axis=1)
-        kept = ~repeats | (sights.found.scores >= self._threshold)
-        return Sights(sights.found[kept], sights.owners[kept], sights.spans[kept], sights.is_cut[kept])
+        return sights.only(~repeats | (sights.found.scores >= self._threshold))
 
     def match(self, sights: Sights, views: Sequence[View | None], time: float) -> dict[int, Target]:
         """The target of each sight that has one. Confirmed targets choose first."""
@@ -71,11 +70,18 @@ class Tracker:
                 matched[columns[pair]] = self.targets[rows[pair]]
         return matched
 
-    def update(self, sights: Sights, matched: dict[int, Target], widths: np.ndarray, time: float) -> None:
-        """`widths` are those of each sight's picture."""
+    def update(
+        self,
+        sights: Sights,
+        matched: dict[int, Target],
+        widths: np.ndarray,
+        unlooked: Container[int],
+        time: float,
+    ) -> None:
+        """`widths` are those of each sight's picture. Nothing is missed in an `unlooked` camera."""
         found, seen = sights.found, set(matched.values())
         for target in self.targets:
-            if target not in seen:
+            if target not in seen and target.camera not in unlooked:
                 target.weigh(0)
         for row in [*matched, *(row for row in range(len(found)) if row not in matched)]:
             if not (own := matched.get(row) or self._started(sights, row, time)):

@@ -61,6 +61,7 @@ class Dossier:
             kind=target.kinds.most_common(1)[0][0] if target.kinds and target.label == "vessel" else None,
             relative_bearing=None if bearing is None else (bearing - follower.yaw) % math.tau,
             bearing=true,
+            width=None if bearing is None else float(target.span[2] - target.span[0]),
             range=distance,
             range_interval=None if near is None or far is None else (near, far),
             place=place,
@@ -81,7 +82,7 @@ def _wetness(person: Target, follower: Follower) -> float:
     ]
     if (box_ops.share_inside(person.box[None], np.reshape(vessels, (-1, 4))) > 0.3).any():
         return 0.0
-    if (water := follower.water[person.camera]) is None:
+    if (water := follower.eye_of(person).water) is None:
         return 1.0
     scale = np.array(water.shape[::-1]) / follower.eye_of(person).size
     x1, y1, x2, y2 = person.box * np.tile(scale, 2)

@@ -1,9 +1,10 @@
-"""What a voyage leaves in its folder: the log, MOT text for each camera, and perhaps annotated videos."""
+"""What a voyage leaves in its folder: the log, MOT text, and perhaps annotated videos and MCAP."""
 
 import sqlite3
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
-from itertools import chain
+from datetime import UTC, datetime
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -13,61 +14,95 @@ from masthead.media.drawing import can_spell, draw_labelled
 from masthead.media.encoding import video_writer
 from masthead.scene import Shot
 from masthead.scene.voyage import Alert, Moment, Track
-from masthead.voyage.log import LogWriter
+from masthead.voyage.allowance import Allowance
+from masthead.voyage.live import Live
+from masthead.voyage.log import FILE, LogWriter
 from masthead.voyage.recording import Recording
 
+_BAG = "voyage.mcap"
 
-def log_voyage(recording: Recording, folder: str | Path, annotate: bool = False) -> Generator[Moment]:
-    """Yields each moment as it is logged. One that is interrupted keeps all that it has."""
-    folder, watched, stack = Path(folder), recording.watched(), ExitStack()
-    if any(folder.glob("camera-*.mot.txt")) or any(folder.glob("camera-*.tracked.mp4")):
+
+def log_voyage(
+    voyage: Recording | Live, folder: str | Path, annotate: bool = False, max_bytes: float | None = None
+) -> Generator[Moment]:
+    """Yields each moment as it is logged. One that is interrupted keeps all that it has.
+
+    The folder stays under `max_bytes`, and a live one also within its disk, as `Allowance` tells.
+    """
+    folder, stack, is_live = Path(folder), ExitStack(), voyage.rig.is_live
+    if any(any(folder.glob(name)) for name in (FILE, _BAG, "camera-*.mot.txt", "camera-*.tracked.mp4")):
         raise InputError(f"{folder} holds an earlier voyage; choose another --out")
-    if not (first := next(watched, None)):
-        return
-    classes = recording.detector.card.classes
     try:
         with closing(stack):
-            log = stack.enter_context(closing(LogWriter(folder, recording.rig, classes)))
-            log.note("sizes", [shot and shot.image.shape[1::-1] for shot in first[1]])
-            log.note("guessed", recording.guessed)
-            cameras = [
-                _CameraFiles(folder / f"camera-{number}", camera.name, classes, annotate, stack)
-                for number, camera in enumerate(recording.rig.cameras, 1)
-            ]
+            watched = stack.enter_context(closing(voyage.watched()))
+            if not (first := next(watched, None)):
+                return
+            log = stack.enter_context(closing(LogWriter(folder, voyage.rig, voyage.detector.card.classes)))
+            log.note("sizes", [shot and shot.size for shot in first[1]])
+            log.note("guessed", voyage.guessed)
+            extras = stack.enter_context(closing(_Extras(folder, voyage, annotate)))
+            allowance = Allowance(folder, max_bytes, is_live, log, extras.close)
             for moment, shots in chain([first], watched):
+                voyage.watch.standing_faults = allowance.keep(moment)
                 log.add(moment, shots)
-                for files, shot in zip(cameras, shots, strict=True):
-                    if shot:
-                        files.add(moment, shot)
+                extras.add(moment, shots)
                 yield moment
             log.note("finished", True)
     except sqlite3.OperationalError as error:  # a full disk
         raise InputError(f"{folder}: the log cannot be written: {error}") from None
 
 
-class _CameraFiles:
-    def __init__(
-        self, stem: Path, name: str, classes: tuple[str, ...], annotate: bool, stack: ExitStack
-    ) -> None:
-        self._stem, self._name, self._classes, self._annotate, self._stack = (
-            stem,
-            name,
-            classes,
-            annotate,
-            stack,
-        )
-        self._text = stack.enter_context(stem.with_suffix(".mot.txt").open("x", buffering=1))
-        self._write: Callable[[np.ndarray, float], None] | None = None
+def dated_folder(within: Path) -> Path:
+    """One that does not exist, even where the clock starts at the same time after each boot."""
+    name = f"{datetime.now(UTC):%Y-%m-%dT%H%M%SZ}"
+    folders = (within / (f"{name}-{n}" if n > 1 else name) for n in count(1))
+    return next(folder for folder in folders if not folder.exists())
 
-    def add(self, moment: Moment, shot: Shot) -> None:
-        tracks = [track for track in moment.tracks if track.box and track.camera == self._name]
-        self._text.write("".join(_mot_line(shot.index, track, self._classes) for track in tracks))
+
+class _Extras:
+    """The files beside the log. MOT text numbers the frames of a video, so live cameras have none."""
+
+    def __init__(self, folder: Path, voyage: Recording | Live, annotate: bool) -> None:
+        self._folder, self._voyage, self._annotate, self._stack = folder, voyage, annotate, ExitStack()
+        self._names, self._is_open = [camera.name for camera in voyage.rig.cameras], True
+        self._texts = [
+            self._stack.enter_context((folder / f"camera-{number + 1}.mot.txt").open("x", buffering=1))
+            for number in range(0 if voyage.rig.is_live else len(self._names))
+        ]
+        self._videos: dict[int, Callable[[np.ndarray, float], None]] = {}
+        self._shots: dict[int, Shot] = {}
+        self._stated: object = None
+        self._bag = None
+        if voyage.links.mcap:
+            from masthead.links.ros import Bag
+
+            self._bag = self._stack.enter_context(closing(Bag(folder / _BAG)))
+
+    def add(self, moment: Moment, shots: Sequence[Shot | None]) -> None:
+        for number, shot in enumerate(shots if self._is_open else ()):
+            if shot and shot is not self._shots.get(number):
+                self._shots[number] = shot
+                self._add_frame(moment, number, shot)
+        if self._is_open and self._bag and (state := (int(moment.seconds), moment.outline)) != self._stated:
+            self._stated = state
+            self._bag.add_state(moment)
+
+    def _add_frame(self, moment: Moment, number: int, shot: Shot) -> None:
+        name, classes = self._names[number], self._voyage.detector.card.classes
+        tracks = [track for track in moment.tracks if track.box and track.camera == name]
+        if self._texts:
+            self._texts[number].write("".join(_mot_line(shot.index, track, classes) for track in tracks))
+        if self._bag:
+            self._bag.add_frame(moment, number + 1, tracks, self._voyage.watch.found_by(name))
         if self._annotate:
-            height, width = shot.image.shape[:2]
-            self._write = self._write or self._stack.enter_context(
-                video_writer(self._stem.with_suffix(".tracked.mp4"), width, height)
-            )
-            self._write(_drawn(shot.image, tracks, moment.alerts, self._name), moment.seconds)
+            if number not in self._videos:
+                path = self._folder / f"camera-{number + 1}.tracked.mp4"
+                self._videos[number] = self._stack.enter_context(video_writer(path, *shot.size))
+            self._videos[number](_drawn(shot.image, tracks, moment.alerts, name), moment.seconds)
+
+    def close(self) -> None:
+        self._is_open = False
+        self._stack.close()
 
 
 def _mot_line(index: int, track: Track, classes: tuple[str, ...]) -> str:

@@ -55,7 +55,7 @@ class LogWriter:
             f" PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
         )
         self._names = [camera.name for camera in rig.cameras]
-        self.note("rig", rig.model_dump(mode="json", by_alias=True, exclude_none=True))
+        self.note("rig", rig.without_secrets())
         self.note("classes", list(classes))
         self.note("finished", False)
         self._db.commit()
@@ -69,9 +69,44 @@ class LogWriter:
 
     def add(self, moment: Moment, shots: Sequence[Shot | None]) -> None:
         last, self._latest = self._written, moment
-        if not last or moment.seconds - last.seconds >= _EVERY or _outline(moment) != _outline(last):
+        if not last or moment.seconds - last.seconds >= _EVERY or moment.outline != last.outline:
             self._keep_pictures(moment, shots)
             self._write(moment)
+
+    @property
+    def size(self) -> int:
+        """In bytes, without the room that is free for reuse."""
+        pages, free, page = (
+            self._db.execute(f"PRAGMA {key}").fetchone()[0]
+            for key in ("page_count", "freelist_count", "page_size")
+        )
+        return int((pages - free) * page)
+
+    def drop_oldest(self) -> tuple[str, float] | None:
+        """A few pictures, or where none is left a few moments. Gives which, and up to what second.
+
+        Alerts stay, and so do the pictures of their tracks.
+        """
+        oldest = """SELECT rowid, frame FROM pictures
+            WHERE track NOT IN (SELECT track FROM alerts WHERE track) ORDER BY rowid LIMIT 32"""
+        what, rows = "pictures", self._db.execute(oldest).fetchall()
+        self._db.executemany("DELETE FROM pictures WHERE rowid = ?", [row[:1] for row in rows])
+        if not rows:
+            what, rows = (
+                "sightings",
+                self._db.execute("SELECT 0, frame FROM moments ORDER BY frame LIMIT 200").fetchall()[:-1],
+            )
+        if not rows:
+            return None
+        last = rows[-1][1]
+        until = self._db.execute(
+            "SELECT seconds FROM moments WHERE frame >= ? ORDER BY frame LIMIT 1", [last]
+        ).fetchone()
+        if what == "sightings":
+            self._db.execute("CREATE INDEX IF NOT EXISTS sightings_by_frame ON sightings (frame)")
+            for table in ("sightings", "moments"):
+                self._db.execute(f"DELETE FROM {table} WHERE frame <= ?", [last])
+        return what, until[0] if until else 0.0
 
     def close(self) -> None:
         with closing(self._db):
@@ -117,11 +152,6 @@ class LogWriter:
         values = [json.dumps(v) if key in _JSON_COLUMNS and v is not None else v for key, v in row.items()]
         statement = f"INSERT OR REPLACE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         return self._db.execute(statement, values).lastrowid
-
-
-def _outline(moment: Moment) -> object:
-    """What is written at once when it changes."""
-    return moment.cameras, moment.alerts, [track.id for track in moment.tracks]
 
 
 def _merit(track: Track) -> float:

@@ -1,6 +1,7 @@
 """A voyage on record: a rig's videos or a bare one, with the log of its instruments."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -13,11 +14,12 @@ from masthead.media.video import count_frames, duration, read_shots, start_time
 from masthead.navigation.files import read_logbook
 from masthead.navigation.logbook import Logbook
 from masthead.rig.bare import rig_for
-from masthead.rig.file import is_rig_file
+from masthead.rig.file import Links, is_rig_file
 from masthead.rig.moments import files_of, in_step
 from masthead.scene import Shot
 from masthead.scene.voyage import Moment, iso_time
 from masthead.text import posix_time
+from masthead.voyage.relay import Relay
 from masthead.voyage.watch import Watch
 
 
@@ -39,8 +41,10 @@ class Recording:
         heading_deg: float | None = None,
         detector: Detector | None = None,
         on_error: OnError | None = None,
+        links: Links | None = None,
     ) -> None:
         self.rig, self.guessed = rig_for(Path(source), hfov_deg, height_m, position, heading_deg)
+        self.links = links or Links()  # never the rig's: a plotter would take old targets for present ones
         self.files, self.detector, self._on_error = files_of(self.rig), detector or Detector(), on_error
         for file in self.files:
             if not file.is_file():
@@ -70,9 +74,13 @@ class Recording:
         if failures:
             raise failures[0]
 
-    def watched(self) -> Iterator[tuple[Moment, list[Shot | None]]]:
-        watch = Watch(self.rig, self.logbook, self.start, detector=self.detector, guessed=self.guessed)
-        return ((watch.update(seconds, shots), shots) for seconds, shots in self.shots())
+    def watched(self) -> Generator[tuple[Moment, list[Shot | None]]]:
+        self.watch = Watch(self.rig, self.logbook, self.start, detector=self.detector, guessed=self.guessed)
+        with closing(Relay(self.links, self.watch)) as relay:
+            relay.open()
+            for seconds, shots in self.shots():
+                relay.tell(moment := self.watch.update(seconds, shots, relay.faults()))
+                yield moment, shots
 
     def moments(self) -> Iterator[Moment]:
         return (moment for moment, _ in self.watched())

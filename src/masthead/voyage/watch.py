@@ -4,8 +4,9 @@ The detector looks a few times a second. In between, boxes and the camera's turn
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -14,16 +15,17 @@ from masthead.errors import InputError
 from masthead.imaging.rgb import checked_rgb
 from masthead.navigation.logbook import Logbook
 from masthead.rig.file import Rig
-from masthead.scene import Shot
+from masthead.scene import Detections, Shot
 from masthead.scene.voyage import Alert, Health, Moment, Pose
 from masthead.tracking.flow import small_grey
-from masthead.tracking.follower import Follower
+from masthead.tracking.follower import Follower, Grey
+from masthead.tracking.free_water import free_water
 from masthead.tracking.target import Target
 from masthead.voyage import alarms
 from masthead.voyage.ais import names_disagree, pair_off
 from masthead.voyage.dossier import Dossier
 from masthead.voyage.health import Vitals
-from masthead.voyage.names import Namer
+from masthead.voyage.names import Namer, Naming
 
 _PAIR_EVERY = 1.0  # seconds
 
@@ -42,18 +44,33 @@ class Watch:
         *,
         detector: Detector | None = None,
         guessed: bool = False,
+        is_live: bool = False,
     ) -> None:
         if logbook and not logbook.follows_video and start is None:
             raise InputError("a navigation log needs the time of the first frame")
         detector = detector or Detector()
-        self.rig, self.start, self._logbook, self._guessed = rig, start, logbook, guessed
-        self._follower, self._namer = Follower(rig.cameras, detector), Namer(detector.runtime)
+        self.rig, self.start, self.logbook, self.guessed = rig, start, logbook, guessed
+        self._follower, self.namer = Follower(rig.cameras, detector), Namer(detector.runtime, is_live)
+        self._shots: list[Shot | None] = [None] * len(rig.cameras)
+        self._greys: list[Grey | None] = [None] * len(rig.cameras)
+        self._healths: dict[str, Health] = {camera.name: "blind" for camera in rig.cameras}
         self._vitals, self._latches = [Vitals() for _ in rig.cameras], alarms.Latches()
+        self.standing_faults: Sequence[Alert] = ()
+        self._min_score = detector.min_score
         self._dossiers: dict[Target, Dossier] = {}
         self._frame, self._seconds, self._paired_at = -1, -math.inf, -math.inf
 
-    def update(self, seconds: float, frames: Sequence[np.ndarray | Shot | None]) -> Moment:
-        """From each camera an RGB picture, or None if it gives none, at so many seconds after the start."""
+    def update(
+        self,
+        seconds: float,
+        frames: Sequence[np.ndarray | Shot | None],
+        faults: Iterable[Alert] = (),
+        is_hurried: bool = False,
+    ) -> Moment:
+        """From each camera an RGB picture, or None if it gives none, at so many seconds after the start.
+
+        A camera with nothing new repeats its Shot. `faults` join the causes of alerts.
+        """
         if len(frames) != len(self.rig.cameras):
             raise InputError(
                 f"the rig has {len(self.rig.cameras)} cameras, and {len(frames)} pictures were given"
@@ -65,20 +82,16 @@ class Watch:
             each if each is None or isinstance(each, Shot) else Shot(checked_rgb(each).view)
             for each in frames
         ]
-        greys = [small_grey(shot) if shot else None for shot in shots]
-        healths: dict[str, Health] = {
-            camera.name: vitals(grey[0] if grey else None, seconds)
-            for camera, vitals, grey in zip(self.rig.cameras, self._vitals, greys, strict=True)
-        }
-        greys = [
-            grey if health in ("ok", "frozen") else None
-            for grey, health in zip(greys, healths.values(), strict=True)
-        ]
+        fresh = {number for number, shot in enumerate(shots) if not shot or shot is not self._shots[number]}
+        self._shots = shots
+        for number in fresh:
+            self._take_in(number, shots[number], seconds)
+        healths = dict(self._healths)
         pose, time = (
-            pose_of(self.rig, self._logbook, self.start, seconds),
+            pose_of(self.rig, self.logbook, self.start, seconds),
             None if self.start is None else self.start + seconds,
         )
-        if self._follower.step(shots, greys, pose, seconds):
+        if self._follower.step(shots, self._greys, fresh, pose, seconds, is_hurried):
             self._study(shots, list(healths.values()), seconds)
         pose = replace(pose, heading=self._follower.yaw % math.tau) if pose.heading is not None else pose
         for target, dossier in self._dossiers.items():
@@ -86,16 +99,40 @@ class Watch:
         if time is not None and seconds - self._paired_at >= _PAIR_EVERY:
             self._pair_with_ais(pose, time)
             self._paired_at = seconds
-        alerts = self._latches.update(self._causes(healths, pose), seconds)
+        alerts = self._latches.update(
+            chain(self._causes(healths, pose), faults, self.standing_faults), seconds
+        )
         tracks = sorted((dossier.track for dossier in self._dossiers.values()), key=lambda track: track.id)
         return Moment(self._frame, seconds, time, pose, healths, tracks, alerts)
+
+    def clearance(self) -> np.ndarray:
+        """(N, 2): bearings from the bow, and the metres of free water along them, as in `free_water`."""
+        rows = [free_water(eye) for eye in self._follower.eyes if self._healths[eye.camera.name] == "ok"]
+        return np.vstack([np.zeros((0, 2)), *rows]) - [self._follower.yaw, 0]
+
+    def found_by(self, camera: str) -> Detections | None:
+        """What the detector saw through it, if it looked in the last update."""
+        looks = [
+            eye.found
+            for eye in self._follower.eyes
+            if (eye.camera.name, eye.looked_at) == (camera, self._seconds)
+        ]
+        return found[found.scores >= self._min_score] if looks and (found := looks[0]) is not None else None
+
+    def naming_of(self, track: int) -> Naming | None:
+        return next((each.naming for target, each in self._dossiers.items() if target.id == track), None)
+
+    def _take_in(self, number: int, shot: Shot | None, seconds: float) -> None:
+        grey = small_grey(shot) if shot else None
+        health = self._healths[self.rig.cameras[number].name] = self._vitals[number](
+            grey[0] if grey else None, seconds
+        )
+        self._greys[number] = grey if health in ("ok", "frozen") else None
 
     def _study(self, shots: Sequence[Shot | None], healths: list[Health], seconds: float) -> None:
         """After a look by the detector."""
         confirmed = [target for target in self._follower.targets if target.id]
-        self._dossiers = {
-            target: self._dossiers.get(target) or Dossier(self._guessed) for target in confirmed
-        }
+        self._dossiers = {target: self._dossiers.get(target) or Dossier(self.guessed) for target in confirmed}
         seen = {target: dossier for target, dossier in self._dossiers.items() if target.seen_at == seconds}
         for target, dossier in seen.items():
             dossier.study(target, self._follower, seconds)
@@ -106,10 +143,10 @@ class Watch:
             for target, dossier in seen.items()
             if target.label not in ("buoy", "person", "debris")
         }
-        self._namer.read_one(vessels, [shot.image if shot else None for shot in shots], seconds)
+        self.namer.read_one(vessels, shots, seconds)
 
     def _pair_with_ais(self, pose: Pose, time: float) -> None:
-        traffic = self._logbook and self._logbook.traffic
+        traffic = self.logbook and self.logbook.traffic
         if not (traffic and pose.place and traffic.is_heard(time)):
             return
         placed = {
@@ -127,7 +164,7 @@ class Watch:
 
     def _causes(self, healths: dict[str, Health], pose: Pose) -> Iterator[Alert]:
         yield from alarms.of_cameras(healths, self._follower.eyes)
-        if self._logbook and self._logbook.places and not pose.place:
+        if self.logbook and self.logbook.places and not pose.place:
             yield Alert("no-position", "The instruments give no position")
         for dossier in self._dossiers.values():
             track = dossier.track
@@ -135,7 +172,7 @@ class Watch:
                 yield Alert("person-in-water", f"{alarms.titled(track)} is in the water", track.id)
             if (
                 not pose.is_fixed
-                and not (self._logbook and self._logbook.is_airborne)
+                and not (self.logbook and self.logbook.is_airborne)
                 and track.label != "person"
             ):
                 yield from alarms.of_approach(track, dossier.placing.motion, self.rig.alarms, self._latches)

@@ -7,7 +7,7 @@ import numpy as np
 
 from masthead.geometry.camera import View, bearings_of
 from masthead.geometry.earth import dip_at
-from masthead.rig.file import Camera, Rig
+from masthead.rig.file import Rig
 from masthead.simulation.voyage.backdrop import HAZE, REACH, TILE, backdrops
 from masthead.simulation.voyage.scene import Craft, Scene
 from masthead.simulation.voyage.shapes import SHAPES
@@ -27,14 +27,15 @@ class Cameras:
 
     def __call__(self, time: float) -> list[np.ndarray]:
         return [
-            self._picture(camera, self._view(mount, time), time)
+            self.through(self._view(mount, time), camera.height_m or 2.5, time)
             for camera, mount in zip(self._cameras, self._mounts, strict=True)
         ]
 
     def _view(self, mount: View, time: float) -> View:
         return View(mount.lens, self._scene.rotation(time) @ mount.rotation)
 
-    def _picture(self, camera: Camera, view: View, time: float) -> np.ndarray:
+    def through(self, view: View, eye_height: float, time: float) -> np.ndarray:
+        """The picture of any view, which is given from north and level."""
         (width, height), scene = self._size, self._scene
         knots = np.dstack(
             np.meshgrid(*((np.arange(-1, side // _STEP + 2) + 0.5) * _STEP for side in self._size))
@@ -45,7 +46,7 @@ class Cameras:
         places = cv2.resize(places, None, fx=_STEP, fy=_STEP)[_STEP : _STEP + height, _STEP : _STEP + width]
         backdrop = self._backdrops[int(time * _PHASES_A_SECOND + 0.5) % _PHASES]
         image = cv2.remap(backdrop, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_WRAP)
-        eye_height = (camera.height_m or 2.5) + scene.heave * scene.swing(time)[3]
+        eye_height += scene.heave * scene.swing(time)[3]
         offsets = [(craft, scene.offset_of(craft, time)) for craft in scene.crafts]
         for craft, offset in sorted(offsets, key=lambda pair: -math.hypot(*pair[1])):
             if math.hypot(*offset) < (scene.far_side_at if scene.far_side != "horizon" else _VISIBILITY):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from masthead.geometry.earth import place_at
-from masthead.navigation.nmea import checksum
+from masthead.navigation.sentences import sentence_of
 from masthead.navigation.traffic import KNOT
 from masthead.simulation.voyage.scene import Scene
 
@@ -23,15 +23,15 @@ def nmea_lines(scene: Scene, seconds: float, tilts_a_second: int = 1) -> Iterato
         clock = datetime.fromtimestamp(scene.start + second, UTC)
         way = f"{scene.speed / KNOT:.2f},{scene.course_deg % 360:.1f}"
         place = f"{_minutes(lat, 2)},{'NS'[lat < 0]},{_minutes(lon, 3)},{'EW'[lon < 0]}"
-        yield _sentence(f"GPRMC,{clock:%H%M%S}.00,A,{place},{way},{clock:%d%m%y},,,A")
+        yield sentence_of(f"GPRMC,{clock:%H%M%S}.00,A,{place},{way},{clock:%d%m%y},,,A")
         for step in range(_HEADINGS_A_SECOND):
             heading = math.degrees(scene.attitude(second + step / _HEADINGS_A_SECOND)[0])
-            yield _sentence(f"HCHDT,{round(heading + rng.normal(0, _COMPASS_DEG), 2) % 360:.2f},T")
+            yield sentence_of(f"HCHDT,{round(heading + rng.normal(0, _COMPASS_DEG), 2) % 360:.2f},T")
         for step in range(tilts_a_second):
             pitch, roll = np.degrees(scene.attitude(second + step / tilts_a_second)[1:]) + rng.normal(
                 0, _TILT_DEG, 2
             )
-            yield _sentence(f"IIXDR,A,{pitch:.2f},D,PTCH,A,{roll:.2f},D,ROLL")
+            yield sentence_of(f"IIXDR,A,{pitch:.2f},D,PTCH,A,{roll:.2f},D,ROLL")
         if second % _AIS_EVERY == 0:
             yield from _ais(scene, second)
 
@@ -58,7 +58,3 @@ def _ais(scene: Scene, second: int) -> Iterator[str]:
 def _minutes(degrees: float, digits: int) -> str:
     whole, minutes = divmod(round(60 * abs(degrees), 5), 60)
     return f"{int(whole):0{digits}}{minutes:08.5f}"
-
-
-def _sentence(body: str) -> str:
-    return f"${body}*{checksum(body)}"

@@ -1,0 +1,42 @@
+"""A video played as a live camera, to an RTSP server such as mediamtx."""
+
+import threading
+import time
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import av
+
+
+class Publisher:
+    """It repeats the video, which must have no B-frames, in real time and as it is encoded."""
+
+    def __init__(self, video: str | Path, url: str) -> None:
+        self._closed, self.paused = threading.Event(), threading.Event()
+        self._source = av.open(f"file:{video}")
+        self._server = av.open(url, "w", format="rtsp", container_options={"rtsp_transport": "tcp"})
+        self._stream = self._server.add_stream_from_template(self._source.streams.video[0])
+        self._server.start_encoding()
+        self._thread = threading.Thread(target=self._play, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+
+    def _play(self) -> None:
+        with suppress(av.FFmpegError), self._source, self._server:
+            packets = [packet for packet in self._source.demux(video=0) if packet.size]
+            base, began = packets[0].time_base or 1, time.monotonic()
+            step = ((packets[-1].pts or 0) - (packets[0].pts or 0)) / (len(packets) - 1)
+            for number in count():
+                if self._closed.wait(began + number * step * base - time.monotonic()):
+                    return
+                original = packets[number % len(packets)]
+                packet = av.Packet(bytes(original))
+                packet.stream, packet.time_base = self._stream, original.time_base
+                packet.pts = packet.dts = round(number * step)
+                packet.is_keyframe = original.is_keyframe
+                if not self.paused.is_set():
+                    self._server.mux(packet)

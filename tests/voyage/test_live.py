@@ -1,0 +1,117 @@
+"""Live voyages, from a real RTSP server."""
+
+import json
+import math
+import signal
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from peers import PASSWORD, Receiver, encode_as_a_camera, rtsp_server, until
+from pymavlink.dialects.v20 import common as mavlink
+from pynmeagps import NMEAReader
+
+from masthead import Live, open_voyage
+from masthead.rig.file import Camera, Rig
+from masthead.simulation.stream import Publisher
+from masthead.simulation.voyage import Cameras, Craft, Scene
+
+CALM = Scene((Craft("trawler", 22, (20, 110)),), speed=0, roll_deg=0, pitch_deg=0, yawing_deg=0)
+BOW = {"name": "bow", "hfov_deg": 60, "height_m": 4}
+
+
+@pytest.fixture(scope="module")
+def videos(tmp_path_factory):
+    folder, rig = tmp_path_factory.mktemp("videos"), Rig(cameras=[Camera(**BOW)])
+    return [
+        encode_as_a_camera(folder / f"{size[0]}.mp4", (cameras(frame / 10)[0] for frame in range(10)))
+        for size in ((960, 540), (640, 480))
+        if (cameras := Cameras(CALM, rig, size))
+    ]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, videos):
+    with rtsp_server(tmp_path_factory.mktemp("server")) as url, closing(Publisher(videos[0], f"{url}/bow")):
+        yield url
+
+
+def masthead(*arguments):
+    command = [sys.executable, "-m", "masthead", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def rig_file(folder, server, links=""):
+    table = "".join(
+        f"{key} = {json.dumps(value)}\n" for key, value in (BOW | {"source": f"{server}/bow"}).items()
+    )
+    (path := folder / "rig.toml").write_text(f"[links]\n{links}\n[[camera]]\n{table}")
+    return path
+
+
+def test_a_camera_that_stalls_or_dies_is_blind_and_comes_back_at_another_size(server, videos):
+    def next_with(stern):
+        return until(lambda: (step := next(watched))[0].cameras == {"bow": "ok", "stern": stern} and step)
+
+    stern = Camera(name="stern", source=f"{server}/stern", hfov_deg=60, yaw_deg=180)
+    with closing(watched := Live(Rig(cameras=[Camera(**BOW, source=f"{server}/bow"), stern])).watched()):
+        next_with("blind")
+        assert "404" in until(lambda: next(watched)[0].alerts)[0].message
+        with closing(publisher := Publisher(videos[0], stern.source)):
+            assert next_with("ok")[1][1].size == (960, 540)
+            publisher.paused.set()
+            assert next_with("blind")[1][1] is None
+        with closing(Publisher(videos[1], stern.source)):
+            assert next_with("ok")[1][1].size == (640, 480)
+            until(
+                lambda: {track.camera for track in next(watched)[0].tracks if track.box} == {"bow", "stern"}
+            )
+
+
+def test_a_rig_feeds_its_links_stops_cleanly_and_keeps_its_password(server, tmp_path):
+    with closing(Receiver()) as plotter, closing(Receiver()) as autopilot:
+        rig = rig_file(
+            tmp_path, server, f'plotter = "{plotter.address}"\nautopilot = "{autopilot.address}"\nmcap = true'
+        )
+        with masthead("run", rig, "--out", tmp_path / "voyage") as run:
+            until(lambda: len(plotter.got) > 1 or run.poll() is not None, 60)
+            run.send_signal(signal.SIGTERM)
+            printed = "".join(run.communicate(timeout=30))
+        assert run.returncode == 0, printed
+        first, *_, last = (NMEAReader.parse(each).payload for each in plotter.got)
+        rings = [
+            m
+            for m in mavlink.MAVLink(None).parse_buffer(b"".join(autopilot.got))
+            if m.get_type() == "OBSTACLE_DISTANCE"
+        ]
+    assert (first[3], first[11], last[11]) == ("R", "T", "L")
+    assert float(first[2]) == pytest.approx(math.degrees(math.atan2(20, 110)), abs=1)
+    assert (
+        6000 < rings[-1].distances[2] < 11_500
+        and rings[-1].distances[-3] == 65_001
+        and rings[-1].distances[36] == 65_535
+    )
+    with open_voyage(tmp_path / "voyage") as voyage:
+        assert voyage.facts["finished"] and len(voyage.tracks()) == 1
+    assert PASSWORD not in printed
+    assert not any(PASSWORD.encode() in path.read_bytes() for path in (tmp_path / "voyage").iterdir())
+
+
+@pytest.mark.parametrize("command", ["run", "check", "detect"])
+def test_a_wrong_password_is_in_no_message(server, tmp_path, command):
+    url = server.replace(PASSWORD, f"{PASSWORD}x")
+    with masthead(command, f"{url}/bow", "--out", tmp_path / "out") as run:
+        printed = "".join(run.communicate(timeout=60))
+    assert run.returncode == 1 and PASSWORD not in printed and ("401" in printed or command == "detect")
+
+
+def test_check_tells_each_part_and_draws_the_horizon(server, tmp_path):
+    with closing(Receiver()) as plotter:
+        rig = rig_file(tmp_path, server, f'nav = "/dev/no-such-port"\nplotter = "{plotter.address}"')
+        with masthead("check", rig, "--json", "--seconds", 1, "--out", tmp_path) as run:
+            camera, nav, link = map(json.loads, run.communicate(timeout=60)[0].splitlines())
+        assert not plotter.got
+    assert (run.returncode, camera["ok"], nav["ok"], link["ok"]) == (1, True, False, True)
+    assert "960x540" in camera["message"] and "horizon is 0." in camera["message"]
+    assert (tmp_path / "camera-1.png").exists()
