@@ -123,7 +123,8 @@ def test_a_blind_camera_has_its_own_alarm_and_no_ring_is_sent_unseen(name):
 def test_ros_messages_are_read_by_rosbags(tmp_path):
     found = Detections(np.array([[0.0, 0, 4, 2]]), np.array([0.5]), np.array([0]), (HOSTILE[2],))
     with closing(Bag(path := tmp_path / "voyage.mcap")) as bag:
-        bag.add_frame(moment(0.25), 1, [NEAR], found)
+        bag.add_tracks(moment(0.25), 1, [NEAR])
+        bag.add_detections(moment(0.25), 1, found)
         bag.add_state(moment(0.25, [replace(NEAR, hull_name=HOSTILE[0])]))
     with AnyReader([path]) as reader:
         read = {each.topic: reader.deserialize(raw, each.msgtype) for each, _, raw in reader.messages()}

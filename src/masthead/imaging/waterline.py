@@ -30,6 +30,17 @@ def near_edge(water: np.ndarray) -> np.ndarray:
     return _crossings(water, np.where(~wet & (rows < lowest), rows + 1, 0).max(axis=0))
 
 
+def sharpened(image: np.ndarray, rows: np.ndarray, cell: int) -> np.ndarray:
+    """An edge's rows, moved to the greatest step in colour nearby. A cell of the grid is so many rows."""
+    columns, known = np.arange(len(rows)), np.nan_to_num(rows)
+    near = (known.astype(int) + np.arange(-2 * cell, cell + 1)[:, None]).clip(0, len(image) - 1)
+    narrow = cv2.resize(image, (len(rows), len(image)), interpolation=cv2.INTER_AREA)
+    colours = narrow[near, columns].astype(np.float32)
+    steps = np.linalg.norm(colours[2:] - colours[:-2], axis=2)
+    steps = np.minimum(steps, 25) * np.exp(-(((near[1:-1] - known) / (3 * cell)) ** 2)) + 0.01 * steps
+    return np.where(np.isnan(rows), np.nan, near[1 + steps.argmax(axis=0), columns] + 0.5)
+
+
 def _wet(water: np.ndarray) -> np.ndarray:
     patches = cv2.connectedComponents((water > 0.5).astype(np.uint8), connectivity=4)[1].astype(np.intp)
     areas = np.bincount(patches.ravel()) * (np.arange(patches.max() + 1) > 0)

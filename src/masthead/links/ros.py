@@ -42,19 +42,17 @@ class Bag:
         )
         self._text = self._writer.register_msgdef("std_msgs/msg/String", "string data\n")
 
-    def add_frame(
-        self, moment: Moment, number: int, tracks: Sequence[Track], found: Detections | None
-    ) -> None:
-        """Of the camera with this number. `found` is what the detector saw, if it looked."""
-        header = _header(moment, f"camera_{number}")
-        topics = {"tracks": [_detection(header, t.box or (), t.label, t.score, t) for t in tracks]}
-        if found is not None:
-            rows = zip(found.boxes.tolist(), found.labels, found.scores.tolist(), strict=True)
-            topics["detections"] = [_detection(header, *row) for row in rows]
-        for topic, detections in topics.items():
-            self._write(
-                f"camera_{number}/{topic}", self._array, {"header": header, "detections": detections}, moment
-            )
+    def add_tracks(self, moment: Moment, camera: int, tracks: Sequence[Track]) -> None:
+        self._add_boxes(moment, camera, "tracks", [(t.box, t.label, t.score, str(t.id)) for t in tracks])
+
+    def add_detections(self, moment: Moment, camera: int, found: Detections) -> None:
+        rows = zip(found.boxes.tolist(), found.labels, found.scores.tolist(), strict=True)
+        self._add_boxes(moment, camera, "detections", list(rows))
+
+    def _add_boxes(self, moment: Moment, camera: int, topic: str, rows: Sequence[tuple]) -> None:
+        header = _header(moment, f"camera_{camera}")
+        message = {"header": header, "detections": [_detection(header, *row) for row in rows]}
+        self._write(f"camera_{camera}/{topic}", self._array, message, moment)
 
     def add_state(self, moment: Moment) -> None:
         self._write("state", self._text, {"data": json.dumps(moment.record())}, moment)
@@ -78,7 +76,7 @@ def _header(moment: Moment, frame: str) -> dict[str, Any]:
 
 
 def _detection(
-    header: dict[str, Any], box: Sequence[float], label: str, score: float, track: Track | None = None
+    header: dict[str, Any], box: Sequence[float], label: str, score: float, track: str = ""
 ) -> dict[str, Any]:
     """Its pose is NaN, for unknown: ranges are in the state."""
     x1, y1, x2, y2 = box
@@ -99,5 +97,5 @@ def _detection(
             "size_x": x2 - x1,
             "size_y": y2 - y1,
         },
-        "id": str(track.id) if track else "",
+        "id": track,
     }

@@ -19,7 +19,7 @@ from masthead.scene import Shot
 
 STALE = 0.6  # seconds without a frame, after which a camera is blind
 _TIMEOUTS = (4.0, 1.5)  # to connect, and for a packet
-_RETRY = 0.4
+_RETRY, _A_WAIT = 0.4, 0.015  # the second: a packet that took longer to read was not there yet
 _MOST_LAG, _DRIFT = 0.3, 0.01  # seconds behind a stream; and how fast that is forgiven, as clocks differ
 _DEVICE = re.compile(r"(\d+|/dev/.+?)(?::(\d+)x(\d+))?")
 _OPTIONS = {
@@ -91,14 +91,15 @@ def _from_stream(url: str) -> Shots:
         numbers, is_skipping, asked_at = count(), False, time.monotonic()
         for packet in container.demux(stream):
             now, stamp = time.monotonic(), packet.pts if packet.dts is None else packet.dts
-            had_to_wait = is_skipping and now - asked_at > 0.015
-            behind = 0 if stamp is None else lag.of(float(stamp * (stream.time_base or 0)), now, had_to_wait)
+            had_to_wait = now - asked_at > _A_WAIT
+            behind = lag.of(float((stamp or 0) * (stream.time_base or 0)), now, is_skipping and had_to_wait)
+            came_at = now if had_to_wait else now - behind
             is_skipping = behind > _MOST_LAG if packet.is_keyframe else is_skipping or behind > STALE
             try:
                 frames = [] if is_skipping else stream.decode(packet)
             except av.InvalidDataError:  # the decoder recovers at a later frame
                 frames = []
-            yield from (shot_of(frame, reformatter, "", next(numbers), now - behind) for frame in frames)
+            yield from (shot_of(frame, reformatter, "", next(numbers), came_at) for frame in frames)
             asked_at = time.monotonic()
 
 

@@ -47,7 +47,7 @@ class Eye:
         self.view = View(self.mount.lens, levelled(self.level.down, yaw) @ self.mount.rotation)
 
     def look(self, image: np.ndarray, found: Detections, time: float) -> None:
-        self.found, self.looked_at, self.moved = found, time, 0.0
+        self.image, self.found, self.looked_at, self.moved = image, found, time, 0.0
         anywhere = bool(self.sight and self.sight.is_horizon) or time - self._searched_at >= _SEARCH_EVERY
         self._searched_at = time if anywhere else self._searched_at
         expected, height = self.level.down @ self.mount.rotation, self.height or USUAL_HEIGHT

@@ -1,6 +1,7 @@
 """Following objects through the frames of a rig: when to look, and what to do in between."""
 
 import copy
+import math
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
@@ -20,7 +21,6 @@ from masthead.tracking.tracker import Tracker
 
 _LOOK_EVERY, _SOONER = 0.19, 0.12  # seconds; the second while something plain awaits confirming
 _SOONEST, _FAR_MOVED = 0.06, 0.02  # once targets have moved by this share of a picture's width
-_LATEST = 0.45
 _FLOOR = 0.3  # of the detector's threshold: the faintest sight that keeps a target
 _SMALL = 0.05  # of a picture's width: a longer object gains nothing by a closer look
 
@@ -55,6 +55,9 @@ class Follower:
         """For a target that is followed in a picture."""
         return self._eyes[target.camera]
 
+    def looked_at(self, camera: int) -> float:
+        return self._eyes[camera].looked_at if camera in self._eyes else -math.inf
+
     def name_of(self, target: Target) -> str:
         """Its camera's."""
         return self._cameras[target.camera].name
@@ -66,11 +69,11 @@ class Follower:
         fresh: Container[int],
         pose: Pose,
         time: float,
-        is_hurried: bool = False,
+        may_look: Container[int] | None = None,
     ) -> bool:
         """A camera without a grey picture is blind, and one that is not `fresh` repeats its last.
 
-        Gives whether the detector looked, which it does less often when `is_hurried`.
+        Gives whether the detector looked, through the fresh ones or those that it `may_look` through.
         """
         self._open_eyes(greys, pose)
         eyes = {number: eye for number, eye in self._eyes.items() if number in fresh}
@@ -89,20 +92,23 @@ class Follower:
             self._tracker.follow(followed[number], moves[eye][1], eye.view, time)
             eye.moved += _speed(moves[eye][1]) / eye.size[0]
 
-        is_eager = any(
-            each.id is None and each.sights == 1 and each.score > self._threshold and each.camera in eyes
-            for each in self.targets
-        )
-        usual = _SOONER if is_eager else _LOOK_EVERY
-        is_due = any(
-            time - eye.looked_at >= (_LATEST if is_hurried else _SOONEST if eye.moved > _FAR_MOVED else usual)
-            for eye in eyes.values()
-        )
-        if is_due:
-            self._look({number: shot.image for number in eyes if (shot := shots[number])}, time)
+        numbers = [n for n in self._eyes if n in (fresh if may_look is None else may_look)]
+        if is_due := any(self.wants_look(number, time) for number in numbers):
+            self._look({number: shot.image for number in numbers if (shot := shots[number])}, time)
         elif not self._eyes:
             self._tracker.forget(time)
         return is_due or not self._eyes
+
+    def wants_look(self, camera: int, time: float) -> bool:
+        if not (eye := self._eyes.get(camera)):
+            return False
+        is_eager = any(
+            each.id is None and each.sights == 1 and each.score > self._threshold and each.camera == camera
+            for each in self.targets
+        )
+        return time - eye.looked_at >= (
+            _SOONEST if eye.moved > _FAR_MOVED else _SOONER if is_eager else _LOOK_EVERY
+        )
 
     def _open_eyes(self, greys: Sequence[Grey | None], pose: Pose) -> None:
         for number, (camera, grey) in enumerate(zip(self._cameras, greys, strict=True)):
@@ -121,7 +127,7 @@ class Follower:
         eyes = {number: self._eyes[number] for number in images}
         is_new_second = any(int(time + 0.5) != int(eye.looked_at + 0.5) for eye in eyes.values())
         self._detector.kinds = self._tells_kinds and is_new_second
-        seen = {number: self._detector(image) for number, image in images.items()}
+        seen = {number: _with_kinds(self._detector(image)) for number, image in images.items()}
         for number, eye in eyes.items():
             eye.look(images[number], seen[number], time)
         self._steadiness.settle(list(eyes.values()), self.eyes)
@@ -172,8 +178,13 @@ class Follower:
             if len(boxes := boxes[box_ops.sizes(boxes).max(axis=1) < _SMALL * max(view.lens.width, 1280)]):
                 found = self._detector.look_for(image, boxes)
                 if len(found := found[found.scores > 0.6 * self._threshold]):
-                    closer[number] = replace(found, kinds=np.full(len(found), None, object))
+                    closer[number] = _with_kinds(found)
         return closer
+
+
+def _with_kinds(found: Detections) -> Detections:
+    """So that looks which told them and looks which did not can be joined."""
+    return replace(found, kinds=np.full(len(found), None, object)) if found.kinds is None else found
 
 
 def _speed(shifts: np.ndarray) -> float:

@@ -3,14 +3,18 @@
 import math
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from masthead.geometry.camera import View, bearings_of
 from masthead.geometry.earth import distance_at
-from masthead.imaging.waterline import near_edge
+from masthead.imaging.resample import resize
+from masthead.imaging.waterline import near_edge, sharpened
+from masthead.rig.file import MAX_CAMERAS, Camera
 from masthead.tracking.eye import Eye
 
-_EDGE_CELLS = 0.6  # of the water's grid: by how much its edge may be off
+_SMALL = 480  # pixels across the picture in which the edge is sharpened
+_EDGE_CELLS = 0.35  # of the water's grid: by how much its edge may be off
 _SURE = math.radians(1)  # the doubt of the level, within which an edge near the horizon means open water
 
 
@@ -23,16 +27,28 @@ def free_water(eye: Eye) -> np.ndarray:
 def _at_last_look(eye: Eye, view: View) -> np.ndarray:
     if (water := eye.water) is None or not eye.height:
         return np.zeros((0, 2))
-    (rows, columns), lens = water.shape, view.lens
-    pixels = np.column_stack([(np.arange(columns) + 0.5) / columns, near_edge(water)]) * (
-        lens.width,
-        lens.height,
-    )
-    pixels = pixels[~np.isnan(pixels[:, 1])]
-    bearings, elevations = bearings_of(view.rays(pixels[~eye.camera.masks(pixels)])).T
+    lens, (rows, columns) = view.lens, water.shape
+    is_masked = _masked_cells(eye.camera, eye.size, (columns, rows))
+    small = resize(eye.image, _SMALL, max(1, round(_SMALL * lens.height / lens.width)))
+    edge = near_edge(np.maximum(water, is_masked))  # it looks past the own boat
+    edge[is_masked[(np.nan_to_num(edge) * rows + 0.5).astype(int).clip(0, rows - 1), range(columns)]] = np.nan
+    edge = sharpened(small, edge * len(small), max(2, round(len(small) / rows))) / len(small)
+    edge = np.median([np.r_[edge[0], edge[:-1]], edge, np.r_[edge[1:], edge[-1]]], axis=0)
+    pixels = np.column_stack([(np.arange(columns) + 0.5) / columns, edge]) * eye.size
+    bearings, elevations = bearings_of(view.rays(pixels[~np.isnan(edge)])).T
     doubt = math.hypot(_EDGE_CELLS * lens.height / rows / lens.focal[1], eye.level.doubt)
     beyond = math.inf if eye.level.doubt < _SURE else math.nan
     metres = np.array(
         [distance_at(dip, eye.height) if dip > 1.5 * doubt else beyond for dip in (-elevations).tolist()]
     )
     return np.column_stack([bearings, metres])[~np.isnan(metres)]
+
+
+@lru_cache(maxsize=MAX_CAMERAS)
+def _masked_cells(camera: Camera, size: tuple[int, int], grid: tuple[int, int]) -> np.ndarray:
+    """With a margin of two cells, as the water's edge is blurred."""
+    centres = np.dstack(
+        np.meshgrid(*((np.arange(n) + 0.5) * side / n for n, side in zip(grid, size, strict=True)))
+    )
+    cells = camera.masks(centres.reshape(-1, 2)).reshape(grid[::-1])
+    return cv2.dilate(cells.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)

@@ -13,7 +13,7 @@ from masthead.geometry.camera import Lens, View, levelled, rays_along
 from masthead.geometry.earth import horizon_dip
 from masthead.imaging.horizon import WIDTH, Horizon, find_horizon
 from masthead.imaging.resample import resize
-from masthead.imaging.waterline import far_edge
+from masthead.imaging.waterline import far_edge, sharpened
 from masthead.scene import Detections
 
 _SMALL = 480  # pixels across the picture that is looked at
@@ -83,13 +83,7 @@ def _waters_edge(small: np.ndarray, water: np.ndarray | None, boxes: np.ndarray)
     columns = np.flatnonzero(~np.isnan(rows) & _is_clear(x, rows, boxes, cell))
     if len(columns) < count / 4:
         return np.zeros((0, 2))
-    near = (rows[columns].astype(int) + np.arange(-2 * cell, cell + 1)[:, None]).clip(0, len(small) - 1)
-    colours = cv2.resize(small, (count, len(small)), interpolation=cv2.INTER_AREA)[near, columns].astype(
-        np.float32
-    )
-    steps = np.linalg.norm(colours[2:] - colours[:-2], axis=2)
-    steps = np.minimum(steps, 25) * np.exp(-(((near[1:-1] - rows[columns]) / (3 * cell)) ** 2)) + 0.01 * steps
-    return np.column_stack([x[columns], near[1 + steps.argmax(axis=0), np.arange(len(columns))] + 0.5])
+    return np.column_stack([x[columns], sharpened(small, rows, cell)[columns]])
 
 
 def _horizon_near(

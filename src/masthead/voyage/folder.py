@@ -83,6 +83,8 @@ class _Extras:
             if shot and shot is not self._shots.get(number):
                 self._shots[number] = shot
                 self._add_frame(moment, number, shot)
+            if self._bag and (found := self._voyage.watch.found_by(self._names[number])) is not None:
+                self._bag.add_detections(moment, number + 1, found)
         if self._is_open and self._bag and (state := (int(moment.seconds), moment.outline)) != self._stated:
             self._stated = state
             self._bag.add_state(moment)
@@ -93,7 +95,7 @@ class _Extras:
         if self._texts:
             self._texts[number].write("".join(_mot_line(shot.index, track, classes) for track in tracks))
         if self._bag:
-            self._bag.add_frame(moment, number + 1, tracks, self._voyage.watch.found_by(name))
+            self._bag.add_tracks(moment, number + 1, tracks)
         if self._annotate:
             if number not in self._videos:
                 path = self._folder / f"camera-{number + 1}.tracked.mp4"

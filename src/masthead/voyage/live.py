@@ -3,7 +3,8 @@
 import math
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections import Counter
+from collections.abc import Container, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
@@ -20,7 +21,7 @@ from masthead.voyage.watch import Watch
 
 _USUAL_DELAY = 0.1  # seconds from a camera's lens to its frame's arrival
 _PULSE = 0.06  # the longest between two moments
-_HURRIED = 0.03  # a frame that has waited so long spares the detector
+_PROMPT, _LONGEST_REST = 0.025, 0.6  # a frame that has waited longer gets no look, unless one is so overdue
 _FIRST_FRAMES = 6.0  # the longest wait for them
 
 
@@ -55,8 +56,11 @@ class Live:
         self.epoch = time.time() - time.monotonic()
         self.instruments = Instruments(self.relay.ears, self.epoch)
         self.cameras: list[LiveCamera] = []  # and last the pod's
+        self.frames_done: Counter[int] = Counter()  # by each camera's number
         self.delay = _USUAL_DELAY if rig.delay_s is None else rig.delay_s
         self._seconds, self._must_see, self._has_news = seconds, must_see, threading.Event()
+        self._taken: list[Shot | None] = []
+        self._began = self._now = 0.0  # by time.monotonic(), and in seconds since then
         self._spotter = None
         if rig.pod:
             from masthead.links.gimbal import Gimbal
@@ -108,34 +112,44 @@ class Live:
                 )
             for shot in filter(None, (camera.newest for camera in self.cameras)):
                 self.detector(shot.image)  # its first look is slow
-            began, seconds, taken = time.monotonic(), 0.0, [camera.newest for camera in self.cameras]
-            self.watch.start = self.epoch + began - self.delay
-            while time.monotonic() - began < self._seconds:
-                number, came_at = self._take_next(taken)
-                seconds = max(seconds + 1e-4, came_at - began)
-                moment, shots = self._moment(seconds, taken, number, came_at)
-                self.relay.tell(moment)
-                yield replace(moment, age=time.monotonic() - came_at), shots
+            self._began, self._taken = time.monotonic(), [camera.newest for camera in self.cameras]
+            self.watch.start = self.epoch + self._began - self.delay
+            while time.monotonic() - self._began < self._seconds:
+                yield from self._round()
 
-    def _take_next(self, taken: list[Shot | None]) -> tuple[int, float]:
-        """Renews the oldest `taken` frame that has a successor. Gives its camera, or -1, and its time."""
+    def _round(self) -> Iterator[tuple[Moment, list[Shot | None]]]:
+        """Each new frame moves the tracks, which are sent at once. The detector then looks at one."""
+        for number in self._turns() or [-1]:
+            newest = [camera.newest for camera in self.cameras]
+            self._taken = [new if n == number else new and self._taken[n] for n, new in enumerate(newest)]
+            came_at = shot.time if number >= 0 and (shot := self._taken[number]) else time.monotonic()
+            self.frames_done[number] += 1
+            yield self._moment(came_at, number, may_look=())
+        follower, is_prompt = self.watch.follower, time.monotonic() - came_at < _PROMPT
+        is_overdue = self._now - follower.looked_at(number) > _LONGEST_REST
+        if (is_prompt or is_overdue) and follower.wants_look(number, self._now):
+            yield self._moment(came_at, -1, may_look=[number])
+
+    def _turns(self) -> list[int]:
+        """The cameras with a new frame, once there is one or a pulse has passed.
+
+        The last is the one that has gone longest without the detector's look.
+        """
         deadline = time.monotonic() + _PULSE
         while True:
             self._has_news.clear()
-            newest = [camera.newest for camera in self.cameras]
-            taken[:] = [new and old for new, old in zip(newest, taken, strict=True)]
-            waiting = {n: new for n, new in enumerate(newest) if new and new is not taken[n]}
-            if waiting:
-                number = min(waiting, key=lambda n: old.time if (old := taken[n]) else -math.inf)
-                taken[number] = waiting[number]
-                return number, waiting[number].time
-            if not self._has_news.wait(deadline - time.monotonic()):
-                return -1, time.monotonic()
+            waiting = [
+                n for n, camera in enumerate(self.cameras) if camera.newest not in (None, self._taken[n])
+            ]
+            if waiting or not self._has_news.wait(deadline - time.monotonic()):
+                return sorted(
+                    waiting, key=lambda n: (n < len(self.rig.cameras), -self.watch.follower.looked_at(n))
+                )
 
-    def _moment(
-        self, seconds: float, taken: list[Shot | None], number: int, came_at: float
-    ) -> tuple[Moment, list[Shot | None]]:
-        count, now = len(self.rig.cameras), time.monotonic()
+    def _moment(self, came_at: float, new: int, may_look: Container[int]) -> tuple[Moment, list[Shot | None]]:
+        """`new` is the camera whose frame has just been taken."""
+        count, now, taken = len(self.rig.cameras), time.monotonic(), self._taken
+        self._now = max(self._now + 1e-4, came_at - self._began)
         if self.instruments.ears:
             self.instruments.catch_up(self.epoch + now)
             self.watch.logbook = self.instruments.logbook
@@ -144,14 +158,14 @@ class Live:
             n: cause for n, shot in enumerate(taken[:count]) if shot and (cause := self._misfit(n, shot))
         }
         shots = [None if n in causes else shot for n, shot in enumerate(taken[:count])]
-        moment = self.watch.update(
-            seconds, shots, self._faults(causes, now), is_hurried=now - came_at > _HURRIED
-        )
+        moment = self.watch.update(self._now, shots, self._faults(causes, now), may_look)
+        self.relay.tell(moment)
+        moment = replace(moment, age=time.monotonic() - came_at)
         if self._spotter:
             self._spotter.step(
-                moment, self.instruments.contacts, taken[count] if number == count else None, seconds
+                moment, self.instruments.contacts, taken[new] if new == count else None, self._now
             )
-            moment = replace(moment, pod=self._spotter.record(seconds))
+            moment = replace(moment, pod=self._spotter.record(self._now))
         return moment, shots
 
     def _misfit(self, number: int, shot: Shot) -> str | None:

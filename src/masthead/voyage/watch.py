@@ -4,7 +4,7 @@ The detector looks a few times a second. In between, boxes and the camera's turn
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -50,7 +50,7 @@ class Watch:
             raise InputError("a navigation log needs the time of the first frame")
         detector = detector or Detector()
         self.rig, self.start, self.logbook, self.guessed = rig, start, logbook, guessed
-        self._follower, self.namer = Follower(rig.cameras, detector), Namer(detector.runtime, is_live)
+        self.follower, self.namer = Follower(rig.cameras, detector), Namer(detector.runtime, is_live)
         self._shots: list[Shot | None] = [None] * len(rig.cameras)
         self._greys: list[Grey | None] = [None] * len(rig.cameras)
         self._healths: dict[str, Health] = {camera.name: "blind" for camera in rig.cameras}
@@ -65,11 +65,12 @@ class Watch:
         seconds: float,
         frames: Sequence[np.ndarray | Shot | None],
         faults: Iterable[Alert] = (),
-        is_hurried: bool = False,
+        may_look: Container[int] | None = None,
     ) -> Moment:
         """From each camera an RGB picture, or None if it gives none, at so many seconds after the start.
 
-        A camera with nothing new repeats its Shot. `faults` join the causes of alerts.
+        A camera with nothing new repeats its Shot. `faults` join the causes of alerts. `may_look` numbers the
+        cameras through which the detector may look: by default those with a new picture.
         """
         if len(frames) != len(self.rig.cameras):
             raise InputError(
@@ -91,11 +92,11 @@ class Watch:
             pose_of(self.rig, self.logbook, self.start, seconds),
             None if self.start is None else self.start + seconds,
         )
-        if self._follower.step(shots, self._greys, fresh, pose, seconds, is_hurried):
+        if self.follower.step(shots, self._greys, fresh, pose, seconds, may_look):
             self._study(shots, list(healths.values()), seconds)
-        pose = replace(pose, heading=self._follower.yaw % math.tau) if pose.heading is not None else pose
+        pose = replace(pose, heading=self.follower.yaw % math.tau) if pose.heading is not None else pose
         for target, dossier in self._dossiers.items():
-            dossier.refresh(target, self._follower, pose, seconds)
+            dossier.refresh(target, self.follower, pose, seconds)
         if time is not None and seconds - self._paired_at >= _PAIR_EVERY:
             self._pair_with_ais(pose, time)
             self._paired_at = seconds
@@ -107,14 +108,14 @@ class Watch:
 
     def clearance(self) -> np.ndarray:
         """(N, 2): bearings from the bow, and the metres of free water along them, as in `free_water`."""
-        rows = [free_water(eye) for eye in self._follower.eyes if self._healths[eye.camera.name] == "ok"]
-        return np.vstack([np.zeros((0, 2)), *rows]) - [self._follower.yaw, 0]
+        rows = [free_water(eye) for eye in self.follower.eyes if self._healths[eye.camera.name] == "ok"]
+        return np.vstack([np.zeros((0, 2)), *rows]) - [self.follower.yaw, 0]
 
     def found_by(self, camera: str) -> Detections | None:
         """What the detector saw through it, if it looked in the last update."""
         looks = [
             eye.found
-            for eye in self._follower.eyes
+            for eye in self.follower.eyes
             if (eye.camera.name, eye.looked_at) == (camera, self._seconds)
         ]
         return found[found.scores >= self._min_score] if looks and (found := looks[0]) is not None else None
@@ -131,11 +132,11 @@ class Watch:
 
     def _study(self, shots: Sequence[Shot | None], healths: list[Health], seconds: float) -> None:
         """After a look by the detector."""
-        confirmed = [target for target in self._follower.targets if target.id]
+        confirmed = [target for target in self.follower.targets if target.id]
         self._dossiers = {target: self._dossiers.get(target) or Dossier(self.guessed) for target in confirmed}
         seen = {target: dossier for target, dossier in self._dossiers.items() if target.seen_at == seconds}
         for target, dossier in seen.items():
-            dossier.study(target, self._follower, seconds)
+            dossier.study(target, self.follower, seconds)
             if healths[target.camera] == "frozen":
                 dossier.placing.forget_motion()
         vessels = {
@@ -163,7 +164,7 @@ class Watch:
             dossier.station = traffic.stations.get(dossier.pairing.mmsi or 0)
 
     def _causes(self, healths: dict[str, Health], pose: Pose) -> Iterator[Alert]:
-        yield from alarms.of_cameras(healths, self._follower.eyes)
+        yield from alarms.of_cameras(healths, self.follower.eyes)
         if self.logbook and self.logbook.places and not pose.place:
             yield Alert("no-position", "The instruments give no position")
         for dossier in self._dossiers.values():
