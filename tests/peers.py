@@ -80,7 +80,7 @@ def signalk_server(folder, is_secure=False):
     (folder / "settings.json").write_text(json.dumps(settings))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port, fd = listener.getsockname()[1], listener.fileno()
-        through = ["bash", "-c", f'LISTEN_FDS=1 exec "$0" "$@" 3<&{fd}']
+        through = ["bash", "-c", f'LISTEN_FDS=1 SIGNALK_DISABLE_SERVER_UPDATES=1 exec "$0" "$@" 3<&{fd}']
         with program("signalk-server", "-c", folder, port=port, through=through, pass_fds=[fd]):
             yield port
 

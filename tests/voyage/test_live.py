@@ -12,10 +12,11 @@ from peers import PASSWORD, Receiver, encode_as_a_camera, rtsp_server, until
 from pymavlink.dialects.v20 import common as mavlink
 from pynmeagps import NMEAReader
 
-from masthead import Live, open_voyage
-from masthead.rig.file import Camera, Rig
+from masthead import InputError, Live, open_voyage, read_rig
+from masthead.rig.file import Camera, Links, Rig
 from masthead.simulation.stream import Publisher
 from masthead.simulation.voyage import Cameras, Craft, Scene
+from masthead.voyage.relay import addresses_of
 
 CALM = Scene((Craft("trawler", 22, (20, 110)),), speed=0, roll_deg=0, pitch_deg=0, yawing_deg=0)
 BOW = {"name": "bow", "hfov_deg": 60, "height_m": 4}
@@ -37,9 +38,9 @@ def server(tmp_path_factory, videos):
         yield url
 
 
-def masthead(*arguments):
+def masthead(*arguments, **options):
     command = [sys.executable, "-m", "masthead", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
 
 def rig_file(folder, server, links=""):
@@ -74,8 +75,8 @@ def test_a_rig_feeds_its_links_stops_cleanly_and_keeps_its_password(server, tmp_
         rig = rig_file(
             tmp_path, server, f'plotter = "{plotter.address}"\nautopilot = "{autopilot.address}"\nmcap = true'
         )
-        with masthead("run", rig, "--out", tmp_path / "voyage") as run:
-            until(lambda: len(plotter.got) > 1 or run.poll() is not None, 60)
+        with masthead("run", rig, "--out", tmp_path / "voyage", "--json", pipesize=4096) as run:
+            until(lambda: len(plotter.got) > 2 or run.poll() is not None, 60)
             run.send_signal(signal.SIGTERM)
             printed = "".join(run.communicate(timeout=30))
         assert run.returncode == 0, printed
@@ -115,3 +116,25 @@ def test_check_tells_each_part_and_draws_the_horizon(server, tmp_path):
     assert (run.returncode, camera["ok"], nav["ok"], link["ok"]) == (1, True, False, True)
     assert "960x540" in camera["message"] and "horizon is 0." in camera["message"]
     assert (tmp_path / "camera-1.png").exists()
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["admin:", "rtsp//admin:", "rtsp:/admin:", " rtsp://admin:", "rtsp://admin:a#", "rtsp://admin:1/"],
+)
+def test_a_mistyped_address_is_refused_without_its_password(tmp_path, start):
+    with pytest.raises(InputError, match="an address such as") as refusal:
+        Live(read_rig(rig_file(tmp_path, f"{start}{PASSWORD}@127.0.0.1:9")))
+    assert PASSWORD not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("nav", "autopilot", "shared"),
+    [
+        ("/dev/x", "/dev/x:921600", "/dev/x:921600"),
+        ("/dev/x", "/dev/x", "/dev/x:57600"),
+        ("udp://127.0.0.1:9", "udp://127.0.0.1:9", "udp-listen://127.0.0.1:9"),
+    ],
+)
+def test_instruments_and_the_autopilot_share_a_port(nav, autopilot, shared):
+    assert set(map(str, addresses_of(Links(nav=nav, autopilot=autopilot), None).values())) == {shared}

@@ -108,7 +108,7 @@ def test_a_receiver_that_never_reads_is_cut_off(opened, listens):
 
 def hearing(*chunks):
     """Each is a time and bytes, or a sentence's body."""
-    instruments = Instruments([wire := FakeWire()], 0)
+    instruments = Instruments([wire := FakeWire()], 0, range(50, 100))
     wire.heard.extend(
         (at, sentence_of(each).encode() if isinstance(each, str) else each) for at, each in chunks
     )
@@ -134,7 +134,10 @@ def test_mavlink_that_comes_a_byte_at_a_time():
 def test_radar_contacts_come_and_go():
     told = "RATTM,{},0.5,60.0,{},,,,,,N,,{},,,A"
     instruments = hearing(
-        (1, told.format(7, "R", "T")), (1, told.format(8, "T", "T")), (2, told.format(8, "T", "L"))
+        (1, told.format(7, "R", "T")),
+        (1, told.format(50, "R", "T")),
+        (1, told.format(8, "T", "T")),
+        (2, told.format(8, "T", "L")),
     )
     instruments.catch_up(3)
     assert instruments.contacts == {7: (1, math.radians(60), False, 926)}

@@ -15,6 +15,7 @@ from masthead.geometry.camera import View
 from masthead.links.mavlink import Component
 from masthead.media.pictures import write_picture
 from masthead.media.video import read_shots
+from masthead.navigation.mavlink import dialect
 from masthead.rig.file import Camera, Links, Rig
 from masthead.rig.moments import files_of
 from masthead.scene import Shot
@@ -35,6 +36,7 @@ _TOPICS = {
     "ais": "AIS",
     "radar": "radar",
 }
+_LOOKS = {"ok": "clear", "frozen": "frozen", "covered": "without any detail", "blind": "black"}
 _MOST_ASKEW = 3.0  # degrees
 
 
@@ -52,7 +54,7 @@ def check_rig(rig: Rig, links: Links, folder: Path, seconds: float = 4) -> list[
         return [_of_file(rig, number, file, detector, folder) for number, file in enumerate(files_of(rig))]
     live = Live(rig, links, detector=detector)
     peers = {
-        role: Component(wire, 191)
+        role: Component(wire, dialect().MAV_COMP_ID_ONBOARD_COMPUTER)
         for role, wire in live.relay.wires.items()
         if role in ("autopilot", "gimbal")
     }
@@ -85,7 +87,7 @@ def check_rig(rig: Rig, links: Links, folder: Path, seconds: float = 4) -> list[
         )
         if first and shot:
             rate = (shot.index - first.index) / max(shot.time - first.time, 1e-3)
-            words = f"{shot.size[0]}x{shot.size[1]} at {rate:.0f} frames a second, {healths[number]}"
+            words = f"{shot.size[0]}x{shot.size[1]} at {rate:.0f} frames a second, {_LOOKS[healths[number]]}"
             finding = Finding(finding.part, healths[number] == "ok", words)
             if camera:
                 pose = pose_of(rig, live.instruments.logbook, live.epoch, shot.time - live.delay)
@@ -106,7 +108,9 @@ def _of_file(rig: Rig, number: int, file: Path, detector: Detector, folder: Path
         )
     health = Vitals()(small_grey(shot)[0], 0)
     finding = Finding(
-        f"camera {camera.name}", health == "ok", f"a recording of {shot.size[0]}x{shot.size[1]}, {health}"
+        f"camera {camera.name}",
+        health == "ok",
+        f"a recording of {shot.size[0]}x{shot.size[1]}, {_LOOKS[health]}",
     )
     return _with_picture(
         finding, camera, shot, pose_of(rig, None, None, 0), detector, folder / f"camera-{number + 1}.png"
@@ -127,10 +131,11 @@ def _with_picture(
     if level and level.is_horizon:
         askew = math.degrees(np.linalg.norm(level.down - view.rotation[1]))
         words = f"the horizon is {askew:.1f} degrees from where the rig puts it"
-        if pose.roll is None:
-            words += " for a level boat"
-        elif askew > _MOST_ASKEW:
-            words, is_ok = f"{words}: calibrate it", False
+        if askew > _MOST_ASKEW:
+            words, is_ok = (
+                f"{words}: calibrate it{', unless the boat is heeled' * (pose.roll is None)}",
+                False,
+            )
     return Finding(finding.part, is_ok, f"{finding.words}; {words}", str(path))
 
 

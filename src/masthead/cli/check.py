@@ -12,7 +12,7 @@ from masthead.errors import InputError
 
 
 def check(
-    source: options.Source,
+    sources: options.Source,
     out: Annotated[Path, typer.Option(help="The folder for each camera's picture.")] = options.DEFAULT_OUT
     / "check",
     nav: options.Navs = None,
@@ -28,7 +28,7 @@ def check(
     from masthead.calibration.checkup import check_rig
     from masthead.rig.bare import links_for, rig_for
 
-    rig, _ = rig_for(source, hfov, height)
+    rig, _ = rig_for(sources[0], hfov, height)
     if not rig.is_live and (nav or nmea_out or mavlink_out or signalk_out):
         raise InputError("instruments and links are checked only with live cameras")
     links = links_for(rig, nav, plotter=nmea_out, autopilot=mavlink_out, signalk=signalk_out)

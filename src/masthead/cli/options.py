@@ -40,8 +40,22 @@ Heading = Annotated[
 Height = Annotated[
     float | None, typer.Option(metavar="M", help="Of a bare video: the camera's, above the water.")
 ]
+
+
+def _only_one(sources: list[str]) -> list[str]:
+    """Typer's own complaint would repeat the second, with its password."""
+    if len(sources) > 1:
+        raise InputError("give one source; several cameras go in a rig file")
+    return sources
+
+
 Source = Annotated[
-    str, typer.Argument(metavar="RIG.toml|VIDEO|URL", help="A rig file, a bare video, a stream or a device.")
+    list[str],
+    typer.Argument(
+        metavar="RIG.toml|VIDEO|URL",
+        callback=_only_one,
+        help="A rig file, a bare video, a stream or a device.",
+    ),
 ]
 Navs = Annotated[
     list[str] | None,

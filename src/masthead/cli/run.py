@@ -3,21 +3,25 @@
 import json
 import math
 import signal
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from masthead.cli import options
-from masthead.cli.terminal import Failures, Progress, print_table, say
+from masthead.cli.terminal import Failures, Progress, Unwaiting, print_table, say
 from masthead.errors import InputError
+
+if TYPE_CHECKING:
+    from masthead.scene.voyage import Alert, Moment
 
 _MAX_ROWS = 40
 
 
 def run(
-    source: options.Source,
+    sources: options.Source,
     out: Annotated[Path, typer.Option(metavar="VOYAGE", help="A folder that holds no voyage yet.")],
     nav: options.Navs = None,
     start: options.Start = None,
@@ -62,8 +66,8 @@ def run(
     from masthead.voyage.log import FILE
     from masthead.voyage.recording import Recording
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    rig, guessed = rig_for(source, hfov, height, place := parse_place(position), heading)
+    _on_being_stopped(signal.default_int_handler)
+    rig, guessed = rig_for(source := sources[0], hfov, height, place := parse_place(position), heading)
     links = links_for(
         rig,
         nav,
@@ -74,12 +78,12 @@ def run(
         mcap=mcap,
     )
     fail, detector = Failures(), Detector(model, fast=fast, min_score=min_score, runtime=runtime)
-    voyage: Live | Recording
+    out, cap = dated_folder(out) if dated else out, max_disk and 1e9 * max_disk
     if rig.is_live:
         if start:
             raise InputError("--start is for a recording; a live voyage goes by this computer's clock")
         is_bare = rig.cameras[0].source == source
-        voyage = live = Live(
+        live = Live(
             rig,
             links,
             detector=detector,
@@ -88,14 +92,17 @@ def run(
             seconds=seconds or math.inf,
             must_see=is_bare,
         )
-        for each in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(each, lambda *_: live.stop())
+        _on_being_stopped(lambda *_: live.stop())
+        with closing(Unwaiting(live.stop)) as stdout:
+            for moment in _with_news(log_voyage(live, out, annotate, cap), ""):
+                if as_json:
+                    stdout.print(json.dumps(moment.record()))
     else:
         if follow or seconds:
             raise InputError("--follow and --seconds are for live cameras")
         if rig.links:
             say("A recording is not sent to the rig's links; name any that you want, as with --nmea-out")
-        voyage = Recording(
+        recording = Recording(
             source,
             nav[0] if nav else None,
             start,
@@ -107,24 +114,38 @@ def run(
             on_error=fail,
             links=links,
         )
-    out, standing = dated_folder(out) if dated else out, set[object]()
-    with (
-        Progress(voyage.expected_frames if isinstance(voyage, Recording) else None, "frames") as progress,
-        closing(log_voyage(voyage, out, annotate, max_disk and 1e9 * max_disk)) as moments,
-    ):
-        for moment in moments:
-            if as_json:
-                print(json.dumps(moment.record()), flush=True)
-            for alert in moment.alerts:
-                if alert not in standing and (rig.is_live or alert.kind.endswith(("-down", "-full"))):
-                    say(alert.message)
-            standing = set(moment.alerts)
-            if not rig.is_live:
+        with (
+            Progress(recording.expected_frames, "frames") as progress,
+            closing(log_voyage(recording, out, annotate, cap)) as moments,
+        ):
+            for moment in _with_news(moments, ("-down", "-full")):
+                if as_json:
+                    print(json.dumps(moment.record()), flush=True)
                 progress.advance()
     if not as_json and (out / FILE).exists():
         _summarise(out)
     if fail.count:
         raise typer.Exit(1)
+
+
+def _on_being_stopped(handler: Callable[..., object]) -> None:
+    """By Ctrl-C, by systemd, or by a terminal that closes, unless under nohup."""
+    for each in signal.Signals:
+        if each.name in ("SIGINT", "SIGTERM") or (
+            each.name == "SIGHUP" and signal.getsignal(each) != signal.SIG_IGN
+        ):
+            signal.signal(each, handler)
+
+
+def _with_news(moments: Iterable[Moment], endings: str | tuple[str, ...]) -> Iterator[Moment]:
+    """Says each alert as it is raised, if its kind ends so."""
+    standing: list[Alert] = []
+    for moment in moments:
+        for alert in moment.alerts:
+            if alert not in standing and alert.kind.endswith(endings):
+                say(alert.message)
+        standing = moment.alerts
+        yield moment
 
 
 def _summarise(out: Path) -> None:

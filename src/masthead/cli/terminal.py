@@ -3,13 +3,17 @@
 import re
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     from masthead.scene import Dataset
 
 _PASSWORD = re.compile(r"(?<=\w\w:/)/?[^\s/:]*:\S*@")  # in an address that was taken for a file
+_MOST_UNREAD = 500
 _LOG_EVERY = 10  # seconds between lines of progress, where stderr is not a terminal
 
 
@@ -23,6 +27,33 @@ def say(message: str) -> None:
 
 def complain(message: str) -> None:
     say(f"masthead: {message}")
+
+
+class Unwaiting:
+    """Prints from a thread, so that a slow reader stalls nothing. It then misses the oldest lines."""
+
+    def __init__(self, on_broken: Callable[[], None]) -> None:
+        self._lines: SimpleQueue[str | None] = SimpleQueue()
+        self._thread = Thread(target=self._write, args=[on_broken], daemon=True)
+        self._thread.start()
+
+    def print(self, line: str) -> None:
+        if self._lines.qsize() > _MOST_UNREAD:
+            with suppress(Empty):
+                self._lines.get_nowait()
+        self._lines.put(line)
+
+    def close(self) -> None:
+        self._lines.put(None)
+        self._thread.join(2)
+
+    def _write(self, on_broken: Callable[[], None]) -> None:
+        try:  # past sys.stdout, whose lock this thread would still hold at the exit
+            with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as out:
+                for line in iter(self._lines.get, None):
+                    out.write(f"{line}\n".encode())
+        except OSError:
+            on_broken()
 
 
 class Failures:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from masthead.navigation.sentences import MILE, sentence_of
@@ -55,7 +55,8 @@ class Plotter:
         for track in tracks:
             if track.id not in self._told:
                 self._told[track.id] = _Told(self._free.popleft(), track)
-            self._told[track.id].track = track
+            is_watched = moment.cameras.get(track.camera) == "ok"
+            self._told[track.id].track = track if is_watched else replace(track, range=None)
         for told in sorted(self._told.values(), key=lambda told: told.at):
             if now - told.at >= _EVERY and self._free_at <= now + 0.3:
                 told.at, self._free_at = now, max(self._free_at, now) + self._pause

@@ -29,7 +29,7 @@ _TYPES = {
     "builtin_interfaces/Time": "int32 sec; uint32 nanosec",
 }
 _ARRAY = "std_msgs/Header header; vision_msgs/Detection2D[] detections"
-_CHUNK = 1 << 18  # bytes that a kill can lose
+_CHUNK = 1 << 15  # bytes, that a kill can lose
 
 
 class Bag:
@@ -56,6 +56,7 @@ class Bag:
 
     def add_state(self, moment: Moment) -> None:
         self._write("state", self._text, {"data": json.dumps(moment.record())}, moment)
+        self._file.flush()
 
     def close(self) -> None:
         with self._file:

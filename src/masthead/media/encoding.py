@@ -1,7 +1,7 @@
 """Writing video, through PyAV."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,15 +15,27 @@ from masthead.scene.voyage import iso_time
 
 _TICK = Fraction(1, 60_000)  # seconds; divides the periods of 24, 25, 30 and 60 frames a second, NTSC's too
 _COARSE, _FINE = "29", "21"  # fixed quantisers, which spare rate control, a quarter of the work
+_FRAGMENTS = {"movflags": "empty_moov+default_base_moof", "frag_duration": "1000000", "flush_packets": "1"}
 
 
 @contextmanager
 def video_writer(
-    path: Path, width: int, height: int, fine: bool = False, start: float | None = None
+    path: Path,
+    width: int,
+    height: int,
+    fine: bool = False,
+    start: float | None = None,
+    as_it_goes: bool = False,
 ) -> Iterator[Callable[[np.ndarray, float], None]]:
-    """Yield `write(image, seconds)` for an H.264 file, which appears at `path` when the block ends."""
+    """Yield `write(image, seconds)` for an H.264 file, which appears at `path` when the block ends.
+
+    One that is written `as_it_goes` is there at once, and a kill loses only its last second.
+    """
     width, height = width + width % 2, height + height % 2  # chroma is stored for 2x2 blocks
-    with written_aside(path) as aside, av.open(f"file:{aside}", "w") as container:
+    with (
+        nullcontext(path) if as_it_goes else written_aside(path) as file,
+        av.open(f"file:{file}", "w", container_options=_FRAGMENTS if as_it_goes else None) as container,
+    ):
         if start is not None:
             container.metadata["creation_time"] = iso_time(start)
         stream = container.add_stream(

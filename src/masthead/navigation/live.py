@@ -29,9 +29,10 @@ class RadarContact(NamedTuple):
 
 
 class Instruments:
-    """`epoch` is the POSIX time at which time.monotonic() was 0."""
+    """`epoch` is the POSIX time of time.monotonic() 0. Radar targets with `own_numbers` are echoes."""
 
-    def __init__(self, wires: Sequence[Wire], epoch: float) -> None:
+    def __init__(self, wires: Sequence[Wire], epoch: float, own_numbers: range = range(0)) -> None:
+        self._own_numbers = own_numbers
         self.ears, self._epoch = [Ear(wire) for wire in wires], epoch
         self.logbook = Logbook()
         self.contacts: dict[int, RadarContact] = {}
@@ -59,7 +60,7 @@ class Instruments:
                 self._variation = variation
             case "ais", sentences:
                 self._traffic.hear(time, sentences)
-            case "radar", (number, *_, True):
+            case "radar", (number, *_, is_lost) if is_lost or number in self._own_numbers:
                 self.contacts.pop(number, None)
             case "radar", (number, bearing, is_true, metres, _):
                 self.contacts[number] = RadarContact(time, bearing, is_true, metres)
@@ -99,7 +100,8 @@ class Ear:
         if self.heard_at <= self.understood_at:
             return "it is silent"
         extra = "" if self._reads_mavlink else ", or install the mavlink extra"
-        return f"it tells no position, heading, tilt or target; check the fix and the baud rate{extra}"
+        rate = " and the baud rate" * (self.wire.address.scheme == "serial")
+        return f"it tells nothing of use; check the fix{rate}{extra}"
 
     def sayings(self) -> Iterator[tuple[float, Saying]]:
         for _ in range(len(self._inbox)):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from masthead.errors import InputError
 from masthead.geometry.earth import Place
-from masthead.rig.file import Links, Rig, is_rig_file, is_stream, read_rig
+from masthead.rig.file import Links, Rig, is_rig_file, is_stream, read_rig, refuse_mistyped_address
 from masthead.text import validate
 from masthead.wires.address import is_address
 
@@ -28,8 +28,8 @@ def rig_for(
                 f"{source}: a rig file has its own hfov_deg, height_m, position and yaw_deg; set them there"
             )
         return read_rig(source), False
-    if not is_live and re.match(r"\w{2,}:/", str(source)):  # a Path has lost its second slash
-        raise InputError("only `masthead run` and `masthead check` take a stream's address")
+    if not is_live:
+        refuse_mistyped_address(str(source), Path(source), "the source")
     if (position is None) != (heading_deg is None):
         raise InputError("a camera ashore needs both --position and --heading")
     camera = {

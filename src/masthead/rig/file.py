@@ -30,6 +30,8 @@ FORMAT_VERSION = 1
 MAX_CAMERAS = 48
 MIN_HFOV_DEG, MAX_HFOV_DEG = 1, 170
 _STREAM = re.compile(r"\w{2,}://|/dev/(?!shm/)|\d+(:\d+x\d+)?$")
+ADDRESS_HINT = "rtsp://user:password@host/path, with @ / # ? in a password as %40 %2F %23 %3F"
+_MISTYPED = re.compile(r".*:[^/\\]*@|\s*\w{2,}:/|\s*(rtsp|http)s?//")
 
 type Text = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 type Polygon = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=3)]
@@ -261,10 +263,18 @@ class Rig(_Table):
 
 
 def read_rig(path: str | Path) -> Rig:
-    path = Path(path)
-    return parse_toml(path, Rig)._with_files(
-        lambda source: str(path.absolute().parent / Path(source).expanduser())
-    )
+    def whole(source: str) -> str:
+        file = Path(path).absolute().parent / Path(source).expanduser()
+        refuse_mistyped_address(source, file, f"{path}: a camera's source")
+        return str(file)
+
+    return parse_toml(Path(path), Rig)._with_files(whole)
+
+
+def refuse_mistyped_address(source: str, file: Path, what: str) -> None:
+    """Without repeating it, as a message about a missing file would."""
+    if _MISTYPED.match(source) and not os.path.lexists(file):
+        raise InputError(f"{what} is neither a file nor an address such as {ADDRESS_HINT}")
 
 
 def is_stream(source: str) -> bool:

@@ -15,12 +15,13 @@ _DELAYS = {
     "person-in-water": (0.8, 10),
     "mount": (3, 10),
     "no-position": (2, 2),
+    "link": (0.3, 8),  # one that is stuck opens again before it fails
 }
 _USUAL_DELAYS = (0.3, 2)
 _MARGIN, _TO_CLEAR = 1.3, 1.4  # on the limits: for the estimate's error, and once an alert stands
 _STEADY = 0.2  # a closest approach as a share of the present distance, where that is not known
 _CAUSES = {
-    "blind": "gives no picture",
+    "blind": "gives no picture, or a black one",
     "covered": "shows nothing: it is covered, fogged or dazzled",
     "frozen": "is frozen",
 }
@@ -40,7 +41,9 @@ class Latches:
             self._causes[cause] = began, time
         standing = []
         for cause, (began, last) in list(self._causes.items()):
-            to_raise, to_clear = _DELAYS.get(cause.kind, _USUAL_DELAYS)
+            to_raise, to_clear = _DELAYS.get(
+                "link" if cause.kind.endswith("-down") else cause.kind, _USUAL_DELAYS
+            )
             is_raised = last - began >= to_raise
             if time - last > (to_clear if is_raised else 0.25):
                 del self._causes[cause]

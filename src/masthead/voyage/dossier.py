@@ -8,6 +8,7 @@ from masthead.geometry import boxes as box_ops
 from masthead.geometry.earth import place_at, towards
 from masthead.navigation.traffic import Station
 from masthead.scene.voyage import Pose, Track
+from masthead.tracking.eye import Eye
 from masthead.tracking.follower import Follower
 from masthead.tracking.placing import Placing
 from masthead.tracking.target import Target
@@ -24,6 +25,7 @@ class Dossier:
     def __init__(self, lens_is_guessed: bool) -> None:
         self.placing, self.naming, self.pairing = Placing(), Naming(), Pairing()
         self.station: Station | None = None
+        self._eye: Eye | None = None
         self._is_guessed, self._jumps, self._wetness = lens_is_guessed, 0, 0.0
 
     @property
@@ -32,10 +34,12 @@ class Dossier:
 
     def study(self, target: Target, follower: Follower, time: float) -> None:
         """When it has just been seen."""
-        if self._jumps != follower.jumps:
-            self._jumps = follower.jumps
-            self.placing.forget_motion()
-        eye = follower.eye_of(target)
+        eye, last = follower.eye_of(target), self._eye
+        if self._jumps != follower.jumps or (
+            last and last is not eye and last.camera.name == eye.camera.name
+        ):
+            self.placing.forget_motion()  # the steady frame has jumped, or the camera was away
+        self._jumps, self._eye = follower.jumps, eye
         self.placing.see(target, eye, None if self._is_guessed else eye.height, time)
         if target.label == "person":
             self._wetness += (_wetness(target, follower) - self._wetness) / 2

@@ -1,6 +1,7 @@
 """A voyage as it happens. Each camera's newest frame is taken in turn, and none is ever queued."""
 
 import math
+import re
 import threading
 import time
 from collections import Counter
@@ -13,13 +14,14 @@ from masthead.errors import InputError
 from masthead.media.live import LiveCamera
 from masthead.navigation.live import Instruments
 from masthead.pod.cues import parse_subject
-from masthead.rig.file import Links, Rig
+from masthead.rig.file import ADDRESS_HINT, Links, Rig, is_stream
 from masthead.scene import Shot
 from masthead.scene.voyage import Alert, Moment
 from masthead.voyage.relay import Relay
 from masthead.voyage.watch import Watch
 
 _USUAL_DELAY = 0.1  # seconds from a camera's lens to its frame's arrival
+_UNESCAPED = re.compile(r"\w+://[^/?#]*[/?#].*@")  # a part of its password would be looked up as a host
 _PULSE = 0.06  # the longest between two moments
 _PROMPT, _LONGEST_REST = 0.025, 0.6  # a frame that has waited longer gets no look, unless one is so overdue
 _FIRST_FRAMES = 6.0  # the longest wait for them
@@ -47,6 +49,12 @@ class Live:
             raise InputError(
                 f"camera {recorded[0]}: in a live rig, every source must be a stream or a device"
             )
+        for name, source in (
+            *((f"camera {c.name}", c.source) for c in rig.cameras),
+            ("pod", rig.pod and rig.pod.source),
+        ):
+            if source and (not is_stream(source) or _UNESCAPED.match(source)):
+                raise InputError(f"{name}: its source must be a device, or an address such as {ADDRESS_HINT}")
         if follow and not rig.pod:
             raise InputError("following needs a rig file with a [pod]")
         self.rig, self.guessed, self.detector = rig, guessed, detector or Detector()
@@ -54,7 +62,8 @@ class Live:
         self.watch = Watch(rig, detector=self.detector, guessed=guessed, is_live=True)
         self.relay = Relay(self.links, self.watch, rig.pod.gimbal if rig.pod else None)
         self.epoch = time.time() - time.monotonic()
-        self.instruments = Instruments(self.relay.ears, self.epoch)
+        first, last = self.links.target_numbers if self.links.plotter else (0, -1)
+        self.instruments = Instruments(self.relay.ears, self.epoch, range(first, last + 1))
         self.cameras: list[LiveCamera] = []  # and last the pod's
         self.frames_done: Counter[int] = Counter()  # by each camera's number
         self.delay = _USUAL_DELAY if rig.delay_s is None else rig.delay_s
@@ -188,5 +197,5 @@ class Live:
         yield from self.relay.faults()
         for number, ear in enumerate(self.instruments.ears, 1):
             if fault := ear.fault(now):
-                yield Alert(f"nav-{number}-down", f"Nothing from {ear.wire.address}: {fault}")
+                yield Alert(f"nav-{number}-down", f"No nav-{number}: {fault} ({ear.wire.address})")
         yield from self._spotter.news() if self._spotter else ()

@@ -14,7 +14,7 @@ _SCHEMES = {"tcp", "udp", "tcp-listen", "udp-listen", "ws", "wss"}
 class Address:
     scheme: str  # one of _SCHEMES, or "serial"
     host: str  # or the serial device
-    port: int  # or its baud rate
+    port: int  # or its baud rate, which is 0 where none was given
     url: str = field(default="", repr=False, compare=False)  # of a WebSocket, which may hold a token
 
     def __str__(self) -> str:
@@ -29,10 +29,12 @@ def is_address(text: str) -> bool:
     return bool(re.match(r"[\w-]{2,}://", text) or _SERIAL.fullmatch(text))
 
 
-def parse_address(text: str, what: str, baud: int = 4800) -> Address:
-    """`what` names it in a message. `baud` is for a serial port that gives none."""
+def parse_address(text: str, what: str) -> Address:
+    """`what` names it in a message."""
     if serial := _SERIAL.fullmatch(text := text.strip()):
-        return Address("serial", serial[1], int(serial[2] or baud))
+        if serial[2] and not 300 <= int(serial[2]) <= 4_000_000:
+            raise InputError(f"{what}: a baud rate lies between 300 and 4000000")
+        return Address("serial", serial[1], int(serial[2] or 0))
     try:
         parts = urlsplit(text)
         port = parts.port or {"ws": 80, "wss": 443}.get(parts.scheme)
@@ -43,5 +45,6 @@ def parse_address(text: str, what: str, baud: int = 4800) -> Address:
         pass
     raise InputError(
         f"{what}: an address is udp://host:port, tcp://host:port, tcp-listen://host:port,"
-        " udp-listen://host:port, ws://host:port or a serial port such as /dev/ttyUSB0:4800"
+        " udp-listen://host:port, ws://host:port or a serial port such as /dev/ttyUSB0:4800;"
+        " a port is from 1 to 65535"
     )
