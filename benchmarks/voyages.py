@@ -2,7 +2,7 @@
 
     python benchmarks/voyages.py [bearings] [ranges] [approaches] [traffic] [--seed N]
 
-Seeds under 1000 were tuned on.
+Seeds under 2000 were tuned on.
 """
 
 import argparse
@@ -207,7 +207,7 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=PARTS)
-    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=2000)
     options = parser.parse_args()
     with ProcessPoolExecutor(os.process_cpu_count(), multiprocessing.get_context("spawn")) as pool:
         for work, count, say in (PARTS[name] for name in options.parts or PARTS):

@@ -5,6 +5,7 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from masthead.geometry.camera import angles_of
 from masthead.geometry.earth import distance_at, horizon_dip
@@ -18,6 +19,8 @@ _TOLD_DIP = 2.7  # deviations, from which a dip tells a motion's scale
 _HEAVE = 0.05  # of a camera's height
 _TELLING = 3.0  # the most by which an interval's far end may exceed the range
 _SIZE_NOISE = 0.08  # of a box's height
+_LONGEST_GAP = 4.0
+_STEP, _STEP_SIGHTS = 0.22, 5  # of its log, between the medians of so many sights
 _WINDOW, _LEAST_WINDOW = 20.0, 5.0  # seconds of sights from which a motion is told
 _STEADY_GROWTH = 0.8  # the correlation of size with time, from which it alone tells of nearing
 _ALIKE_FOR = 1.5  # seconds within which sights share their errors
@@ -94,11 +97,17 @@ class Placing:
             if _TOLD_DIP * doubt < self._dip and (seen := distance_at(-foot, height)) < math.inf:
                 distance, spread = seen, doubt / self._dip
         if not (target.is_cut or is_deep or target.box[1] < 1) and top > foot:
+            if self._fixes and time - self._fixes[-1].time > _LONGEST_GAP:  # it may have become another
+                self._fixes.clear()
             self._fixes.append(_Fix(time, (left + right) / 2, top - foot, distance, spread))
         while self._fixes and time - self._fixes[0].time > _WINDOW:
             self._fixes.popleft()
-        is_enough = len(self._fixes) >= 8 and self._fixes[-1].time - self._fixes[0].time >= _LEAST_WINDOW
-        self.motion = _fitted(np.array(self._fixes), time) if is_enough else None
+        fixes = np.reshape(self._fixes, (-1, len(_Fix._fields)))
+        self.motion = _fitted(fixes, time) if _are_enough(fixes[:, 0]) else None
+
+
+def _are_enough(times: np.ndarray, seconds: float = _LEAST_WINDOW) -> bool:
+    return bool(len(times) >= 8 and times[-1] - times[0] >= seconds)
 
 
 def _horizon_of(height: float) -> float:
@@ -108,7 +117,12 @@ def _horizon_of(height: float) -> float:
 def _fitted(fixes: np.ndarray, now: float) -> Motion | None:
     """A straight line through the fixes. A growing size tells of nearing even where the range is vague."""
     times, bearings, sizes, distances, spreads = fixes.T
-    logs, is_ranged = -np.log(sizes), ~np.isnan(distances)
+    parts = _parts_of(logs := -np.log(sizes))
+    is_last = parts == parts[-1]  # the others may be of another vessel
+    if not is_last.all() and _are_enough(times[is_last], _WINDOW / 2):
+        return _fitted(fixes[is_last], now)
+    logs, spreads = _in_line(times, logs, parts), np.where(is_last, spreads, 100 * spreads)
+    is_ranged = ~np.isnan(distances)
     if is_metric := bool(is_ranged[-5:].any() and is_ranged.sum() >= 5):
         misses = np.where(is_ranged, np.log(distances) - logs, 0)
         scale = np.average(misses, weights=spreads**-2)
@@ -134,6 +148,25 @@ def _fitted(fixes: np.ndarray, now: float) -> Motion | None:
         1 if is_metric else distance,
     )
     return Motion(offset / unit, velocity / unit, doubt / unit, is_metric)
+
+
+def _parts_of(logs: np.ndarray) -> np.ndarray:
+    """Numbered from 0, and anew after each step in size, as when a box takes in a mast or another vessel."""
+    medians = np.median(sliding_window_view(np.pad(logs, 1, "edge"), _STEP_SIGHTS), axis=1)
+    changes, steps = abs(medians[_STEP_SIGHTS:] - medians[:-_STEP_SIGHTS]), np.zeros(len(logs), int)
+    while changes.max(initial=0) > _STEP:
+        first = (at := int(changes.argmax())) + _STEP_SIGHTS // 2 - 1
+        steps[first + 1 + abs(np.diff(logs[first : first + _STEP_SIGHTS + 1])).argmax()] = 1
+        changes[max(0, at - _STEP_SIGHTS) : at + _STEP_SIGHTS] = 0
+    return steps.cumsum()
+
+
+def _in_line(times: np.ndarray, logs: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """Each part moved into line with the last, so that only the growth within them counts."""
+    middles, levels = ((np.bincount(parts, each) / np.bincount(parts))[parts] for each in (times, logs))
+    slope = (times - middles) @ (logs - levels) / (((times - middles) ** 2).sum() + 1e-9)
+    offsets = levels - slope * middles
+    return logs - offsets + offsets[-1]
 
 
 def _line(

@@ -10,8 +10,8 @@ from masthead.tracking.placing import Motion
 
 # Seconds for which a cause must last to raise its alert, and be gone to clear it.
 _DELAYS = {
-    "closest-approach": (1.5, 6),
-    "steady-bearing": (2, 6),
+    "closest-approach": (2.5, 6),
+    "steady-bearing": (2.5, 6),
     "person-in-water": (0.8, 10),
     "mount": (3, 10),
     "no-position": (2, 2),
