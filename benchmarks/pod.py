@@ -2,7 +2,7 @@
 
     python benchmarks/pod.py [--seed N]
 
-Seeds under 1000 were tuned on.
+Seeds under 2000 were tuned on.
 """
 
 import argparse
@@ -49,7 +49,7 @@ def trial(seed: int) -> tuple[float, float, bool, bool]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=2000)
     first = parser.parse_args().seed
     on_target, held, right, wrong = np.array([trial(seed) for seed in range(first, first + TRIALS)]).T
     report(f"of {TRIALS} contacts 60 degrees off, the slowest on target, s", on_target.max(), at_most=3)

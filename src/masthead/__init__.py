@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from masthead.scene import Detections, Frame, Reading
     from masthead.training.run import train as train
     from masthead.voyage.live import Live
-    from masthead.voyage.log import open_voyage
+    from masthead.voyage.logged import open_voyage
     from masthead.voyage.recording import Recording
     from masthead.voyage.watch import Watch
 
@@ -44,7 +44,7 @@ _HOMES = {
     "dehaze": "haze.dehazer",
     "draw_detections": "media.drawing",
     "evaluate": "detection.evaluation",
-    "open_voyage": "voyage.log",
+    "open_voyage": "voyage.logged",
     "read_dataset": "datasets",
     "read_frames": "media.sources",
     "read_logbook": "navigation.files",

@@ -149,7 +149,7 @@ def _with_news(moments: Iterable[Moment], endings: str | tuple[str, ...]) -> Ite
 
 
 def _summarise(out: Path) -> None:
-    from masthead.voyage.log import open_voyage
+    from masthead.voyage.logged import open_voyage
 
     def row(track: dict[str, Any]) -> list[object]:
         ais = track["mmsi"] or ("none" if track["has_ais"] == 0 else "")

@@ -18,6 +18,7 @@ _SEARCH = math.radians(24)  # the view in which a cue is looked for
 _CUE_ERROR = math.radians(6)
 _FILL = 0.6  # of the picture, that the vessel is to span
 _STEP = 1.5  # the most by which it zooms ahead of what it has seen
+_REMEMBERED = 15  # sights
 _LOST_AFTER = 1.2  # seconds
 _GAINS = 0.45, 0.3  # of a miss: for the direction, and for its rate a second
 
@@ -28,6 +29,7 @@ class Pursuit:
         self.cue, self._height, self._lead = cue, height, lead
         self._direction, self._rate = np.zeros(2), np.zeros(2)  # bearing and elevation
         self._seen_at, self._hfov = -math.inf, _SEARCH
+        self._sizes: list[np.ndarray] = []
 
     def is_locked(self, time: float) -> bool:
         return time - self._seen_at < _LOST_AFTER
@@ -44,9 +46,12 @@ class Pursuit:
         best = int((np.hypot(*misses.T) / gates).argmin())
         if np.hypot(*misses[best]) > gates[best]:
             return None
-        self._direction = self._expected(time) + misses[best] * (_GAINS[0] if is_locked else 1)
-        self._rate = self._rate + misses[best] * (_GAINS[1], 0) if is_locked else np.zeros(2)
-        fitting = max(sizes[best] * (1, lens.width / lens.height)) / _FILL
+        self._sizes = [*self._sizes[-_REMEMBERED:], sizes[best]] if is_locked else [sizes[best]]
+        size = np.max(self._sizes, axis=0)  # a box of only the deckhouse must not draw it closer, or aside
+        miss = misses[best] * (sizes[best, 0] / size[0]) ** 2
+        self._direction = self._expected(time) + miss * (_GAINS[0] if is_locked else 1)
+        self._rate = self._rate + miss * (_GAINS[1], 0) if is_locked else np.zeros(2)
+        fitting = max(size * (1, lens.width / lens.height)) / _FILL
         is_centred = np.hypot(*misses[best]) < 0.08 * lens.hfov or not is_locked
         self._seen_at, self._hfov = time, max(fitting, lens.hfov / (_STEP if is_centred else 1))
         return boxes[best]

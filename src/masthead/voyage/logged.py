@@ -1,0 +1,78 @@
+"""Reading a voyage log."""
+
+import json
+import sqlite3
+from pathlib import Path
+from typing import Any, Self
+
+from masthead.errors import InputError
+from masthead.voyage.log import APPLICATION_ID, FILE, FORMAT_VERSION, JSON_COLUMNS
+
+
+class Voyage:
+    """A log, for reading. It may still be being written, or have been cut short."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self.facts = {row["key"]: row["value"] for row in self.query("SELECT * FROM voyage")}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    def query(self, statement: str, *values: object) -> list[dict[str, Any]]:
+        cursor = self._db.execute(statement, values)
+        names = [column[0] for column in cursor.description]
+        return [
+            {
+                name: v
+                if v is None
+                else json.loads(v)
+                if name in JSON_COLUMNS
+                else bool(v)
+                if name == "has_ais"
+                else v
+                for name, v in zip(names, row, strict=True)
+            }
+            for row in cursor
+        ]
+
+    def tracks(self) -> list[dict[str, Any]]:
+        """Each one's last sighting, with `first_s`, `last_s` and `nearest_m` of its time in sight."""
+        return self.query(
+            """SELECT last.*, first_s, last_s, nearest_m FROM (
+                SELECT track, max(frame) AS frame, min(seconds) AS first_s, max(seconds) AS last_s,
+                    min(range_m) AS nearest_m
+                FROM sightings JOIN moments USING (frame) WHERE box NOT NULL GROUP BY track
+            ) JOIN sightings AS last USING (track, frame) ORDER BY track"""
+        )
+
+    def alerts(self) -> list[dict[str, Any]]:
+        return self.query("SELECT * FROM alerts ORDER BY id")
+
+    def pictures(self, track: int) -> list[dict[str, Any]]:
+        """The best first."""
+        return self.query("SELECT * FROM pictures WHERE track = ? ORDER BY merit DESC", track)
+
+
+def open_voyage(folder: str | Path) -> Voyage:
+    if not (path := Path(folder, FILE)).is_file():
+        raise InputError(f"{folder}: not a voyage; it holds no {FILE}")
+    connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+    try:
+        application, version = (
+            connection.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version")
+        )
+        if application == APPLICATION_ID and version <= FORMAT_VERSION:
+            return Voyage(connection)
+        cause = (
+            "made by a newer masthead; upgrade to read it"
+            if application == APPLICATION_ID
+            else "not a voyage log"
+        )
+    except sqlite3.Error as error:
+        cause = str(error)
+    connection.close()
+    raise InputError(f"{path}: {cause}")
