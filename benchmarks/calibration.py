@@ -7,7 +7,8 @@ from masthead.calibration.cameras import direction_of
 from masthead.calibration.mount import fit_to_sightings
 from masthead.calibration.sightings import read_sightings
 from masthead.geometry.camera import View, bearings_of, rig_from_camera, wrapped
-from masthead.rig.file import Camera, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
 
 if __name__ == "__main__":
     rig = Rig(

@@ -22,7 +22,9 @@ import psutil
 from common import DATA, ROOT, WORK, report
 
 import masthead
-from masthead.rig.file import Camera, Links, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
+from masthead.rig.links import Links
 from masthead.simulation.stream import Publisher
 from masthead.simulation.voyage import Scene, nmea_lines
 from masthead.voyage.folder import log_voyage

@@ -20,7 +20,8 @@ import masthead
 from masthead.geometry.camera import wrapped
 from masthead.geometry.earth import bearing_of, towards
 from masthead.navigation.nmea import read_nmea
-from masthead.rig.file import Camera, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
 from masthead.scene.voyage import Moment, Track
 from masthead.simulation.voyage import Cameras, Craft, Scene, nmea_lines
 

@@ -8,7 +8,8 @@ import pytest
 from samples import SHARED, needs_shared
 
 from masthead import InputError, open_voyage, read_rig
-from masthead.rig.file import Camera, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
 from masthead.simulation.voyage import Craft, Scene, write_voyage
 
 

@@ -6,7 +6,8 @@ from samples import detections
 from masthead import AllRound
 from masthead.panorama.sheet import Sheet
 from masthead.panorama.stitcher import views_of
-from masthead.rig.file import Camera, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
 from masthead.simulation.ring import cut_view
 
 

@@ -8,7 +8,8 @@ from masthead.geometry.camera import Lens, View, angles_of, rig_from_camera, wra
 from masthead.panorama.seams import arc
 from masthead.panorama.sheet import Sheet
 from masthead.panorama.stitcher import layout, views_of
-from masthead.rig.file import Camera, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
 from masthead.simulation.ring import cut_view
 
 

@@ -5,7 +5,7 @@ import pytest
 from masthead.errors import InputError
 from masthead.geometry.earth import towards
 from masthead.pod.cues import parse_subject
-from masthead.rig.file import Pod
+from masthead.rig.links import Pod
 from masthead.simulation.voyage import Craft, Scene
 from masthead.simulation.voyage.pod import pursue
 

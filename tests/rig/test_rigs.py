@@ -4,7 +4,7 @@ from samples import marked_picture, write_video
 
 from masthead import InputError, Rig, read_rig
 from masthead.geometry.camera import Lens, View, rig_from_camera
-from masthead.rig.file import Camera
+from masthead.rig.camera import Camera
 from masthead.rig.moments import files_of, read_moments
 
 BOW = '[[camera]]\nname = "bow"\nsource = "bow.mp4"\nhfov_deg = 60\n'

@@ -9,7 +9,8 @@ from samples import detections, sea_sphere
 
 from masthead import Detector, InputError, Watch
 from masthead.geometry.camera import Lens, View, rays_along, rig_from_camera
-from masthead.rig.file import Camera, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
 from masthead.simulation.ring import cut_view
 
 SPHERE, LENS = sea_sphere(), Lens.spanning(np.radians(60), 480, 270)

@@ -6,7 +6,8 @@ import pytest
 from masthead import Watch
 from masthead.imaging.waterline import near_edge
 from masthead.navigation.nmea import read_nmea
-from masthead.rig.file import Camera, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
 from masthead.simulation.voyage import Cameras, Scene, nmea_lines
 
 

@@ -13,7 +13,9 @@ from pymavlink.dialects.v20 import common as mavlink
 from pynmeagps import NMEAReader
 
 from masthead import InputError, Live, open_voyage, read_rig
-from masthead.rig.file import Camera, Links, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
+from masthead.rig.links import Links
 from masthead.simulation.stream import Publisher
 from masthead.simulation.voyage import Cameras, Craft, Scene
 from masthead.voyage.relay import addresses_of

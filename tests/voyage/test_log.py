@@ -3,7 +3,8 @@ from pathlib import Path
 import numpy as np
 
 from masthead import open_voyage
-from masthead.rig.file import Camera, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
 from masthead.scene import Shot
 from masthead.scene.voyage import Alert, Moment, Pose, Track
 from masthead.voyage.allowance import Allowance

@@ -11,7 +11,8 @@ from masthead.errors import InputError
 from masthead.geometry.earth import bearing_of, offset_between
 from masthead.navigation.nmea import read_nmea
 from masthead.navigation.traffic import Station
-from masthead.rig.file import Camera, Rig, read_rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig, read_rig
 from masthead.simulation.voyage import Cameras, Craft, Scene, nmea_lines, write_voyage
 from masthead.voyage.ais import names_disagree
 

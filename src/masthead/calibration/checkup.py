@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +17,12 @@ from masthead.links.mavlink import Component
 from masthead.media.pictures import write_picture
 from masthead.media.video import read_shots
 from masthead.navigation.mavlink import dialect
-from masthead.rig.file import Camera, Links, Rig
+from masthead.rig.camera import Camera
+from masthead.rig.file import Rig
+from masthead.rig.links import Links
 from masthead.rig.moments import files_of
 from masthead.scene import Shot
-from masthead.scene.voyage import Pose
+from masthead.scene.voyage import Health, Pose
 from masthead.tracking.eye import USUAL_HEIGHT
 from masthead.tracking.flow import small_grey
 from masthead.tracking.skyline import see_level
@@ -47,12 +50,28 @@ class Finding(NamedTuple):
     picture: str | None = None
 
 
+class _Sample(NamedTuple):
+    words: str  # what the camera gave, with {}x{} for its size; or else why it gave nothing
+    shot: Shot | None = None
+    health: Health = "blind"
+    pose: Pose = Pose()
+
+
 def check_rig(rig: Rig, links: Links, folder: Path, seconds: float = 4) -> list[Finding]:
     """Each camera's picture goes into the folder, with the horizon as the rig file predicts it."""
     detector = Detector(fast=True, kinds=False)
-    if not rig.is_live:
-        return [_of_file(rig, number, file, detector, folder) for number, file in enumerate(files_of(rig))]
-    live = Live(rig, links, detector=detector)
+    if rig.is_live:
+        samples, of_wires = _listen(Live(rig, links, detector=detector), seconds)
+    else:
+        samples, of_wires = [_sample_of(file, rig) for file in files_of(rig)], []
+    return [
+        _of_camera(camera, sample, detector, folder / f"camera-{number}.png")
+        for number, (camera, sample) in enumerate(zip_longest(rig.cameras, samples), 1)
+    ] + of_wires
+
+
+def _listen(live: Live, seconds: float) -> tuple[list[_Sample], list[Finding]]:
+    """A sample of each camera and last of the pod, and what was found of the wires."""
     peers = {
         role: Component(wire, dialect().MAV_COMP_ID_ONBOARD_COMPUTER)
         for role, wire in live.relay.wires.items()
@@ -60,11 +79,8 @@ def check_rig(rig: Rig, links: Links, folder: Path, seconds: float = 4) -> list[
     }
     live.relay.links.clear()
     with live.connected():
-        firsts, vitals, ends_at = (
-            [c.newest for c in live.cameras],
-            [Vitals() for _ in live.cameras],
-            time.monotonic() + seconds,
-        )
+        firsts, vitals = [camera.newest for camera in live.cameras], [Vitals() for _ in live.cameras]
+        ends_at = time.monotonic() + seconds
         while (now := time.monotonic()) < ends_at:
             shots = [camera.newest for camera in live.cameras]
             firsts = [first or shot for first, shot in zip(firsts, shots, strict=True)]
@@ -78,43 +94,34 @@ def check_rig(rig: Rig, links: Links, folder: Path, seconds: float = 4) -> list[
             if live.relay.signalk:
                 live.relay.signalk.close()  # which says only that no lookout is kept
             time.sleep(0.1)
-        findings = list(_of_wires(live, peers))
-        faults = [camera.fault for camera in live.cameras]
-    for number, (first, shot) in reversed(list(enumerate(zip(firsts, shots, strict=True)))):
-        camera = rig.cameras[number] if number < len(rig.cameras) else None
-        finding = Finding(
-            f"camera {camera.name}" if camera else "pod", False, faults[number] or "it gives no picture"
-        )
-        if first and shot:
-            rate = (shot.index - first.index) / max(shot.time - first.time, 1e-3)
-            words = f"{shot.size[0]}x{shot.size[1]} at {rate:.0f} frames a second, {_LOOKS[healths[number]]}"
-            finding = Finding(finding.part, healths[number] == "ok", words)
-            if camera:
-                pose = pose_of(rig, live.instruments.logbook, live.epoch, shot.time - live.delay)
-                finding = _with_picture(
-                    finding, camera, shot, pose, detector, folder / f"camera-{number + 1}.png"
-                )
-        findings.insert(0, finding)
-    return findings
+        samples = []
+        for camera, first, shot, health in zip(live.cameras, firsts, shots, healths, strict=True):
+            if first and shot:
+                rate = (shot.index - first.index) / max(shot.time - first.time, 1e-3)
+                pose = pose_of(live.rig, live.instruments.logbook, live.epoch, shot.time - live.delay)
+                samples.append(_Sample(f"{{}}x{{}} at {rate:.0f} frames a second", shot, health, pose))
+            else:
+                samples.append(_Sample(camera.fault or "it gives no picture"))
+        return samples, list(_of_wires(live, peers))
 
 
-def _of_file(rig: Rig, number: int, file: Path, detector: Detector, folder: Path) -> Finding:
-    camera = rig.cameras[number]
+def _sample_of(file: Path, rig: Rig) -> _Sample:
     try:
         shot = next(read_shots(file))
     except InputError as error:
-        return Finding(
-            f"camera {camera.name}", False, str(error) if file.exists() else f"{file}: no such file"
-        )
-    health = Vitals()(small_grey(shot)[0], 0)
-    finding = Finding(
-        f"camera {camera.name}",
-        health == "ok",
-        f"a recording of {shot.size[0]}x{shot.size[1]}, {_LOOKS[health]}",
+        return _Sample(str(error) if file.exists() else f"{file}: no such file")
+    return _Sample(
+        "a recording of {}x{}", shot, Vitals()(small_grey(shot)[0], 0), pose_of(rig, None, None, 0)
     )
-    return _with_picture(
-        finding, camera, shot, pose_of(rig, None, None, 0), detector, folder / f"camera-{number + 1}.png"
-    )
+
+
+def _of_camera(camera: Camera | None, sample: _Sample, detector: Detector, path: Path) -> Finding:
+    """None is the pod, which has no fixed horizon."""
+    part, (words, shot, health, pose) = f"camera {camera.name}" if camera else "pod", sample
+    if not shot:
+        return Finding(part, False, words)
+    finding = Finding(part, health == "ok", f"{words.format(*shot.size)}, {_LOOKS[health]}")
+    return _with_picture(finding, camera, shot, pose, detector, path) if camera else finding
 
 
 def _with_picture(

@@ -1,7 +1,6 @@
-"""Cameras that are read as they film: network streams through PyAV, and USB devices through OpenCV."""
+"""Cameras that are read as they film: network streams through PyAV, and USB devices."""
 
 import math
-import re
 import threading
 import time
 from collections.abc import Callable, Generator
@@ -14,6 +13,7 @@ import cv2
 from av.video.reformatter import VideoReformatter
 
 from masthead.errors import InputError
+from masthead.media.usb import DEVICE, from_device
 from masthead.media.video import shot_of
 from masthead.scene import Shot
 
@@ -21,15 +21,12 @@ STALE = 0.6  # seconds without a frame, after which a camera is blind
 _TIMEOUTS = (4.0, 1.5)  # to connect, and for a packet
 _RETRY, _A_WAIT = 0.4, 0.015  # the second: a packet that took longer to read was not there yet
 _MOST_LAG, _DRIFT = 0.3, 0.01  # seconds behind a stream; and how fast that is forgiven, as clocks differ
-_DEVICE = re.compile(r"(\d+|/dev/.+?)(?::(\d+)x(\d+))?")
 _OPTIONS = {
     "protocol_whitelist": "rtsp,rtsps,rtp,rtmp,rtmps,srt,tcp,udp,tls,http,https",
     "rtsp_transport": "tcp",  # over UDP, a lost packet smears the picture until the next key frame
     "analyzeduration": "100000",
     "fpsprobesize": "0",
 }
-
-type Shots = Generator[Shot]
 
 
 class LiveCamera:
@@ -39,7 +36,8 @@ class LiveCamera:
     """
 
     def __init__(self, source: str, on_change: Callable[[], object] = lambda: None) -> None:
-        self._film = partial(_from_device if _DEVICE.fullmatch(source) else _from_stream, source)
+        device = DEVICE.fullmatch(source)
+        self._film = partial(from_device, device) if device else partial(_from_stream, source)
         self._on_change, self._closed = on_change, threading.Event()
         self._newest: Shot | None = None
         self.fault: str | None = None
@@ -79,7 +77,7 @@ def _cause(error: Exception) -> str:
     return str(error.strerror) if isinstance(error, av.FFmpegError) else str(error)
 
 
-def _from_stream(url: str) -> Shots:
+def _from_stream(url: str) -> Generator[Shot]:
     """Where decoding falls behind, it leaves out the rest up to a key frame that is fresh."""
     with av.open(url, container_options=_OPTIONS, timeout=_TIMEOUTS) as container:
         if not container.streams.video:
@@ -114,22 +112,3 @@ class _Lag:
         self._least = min(now - stamp, math.inf if is_new_clock else self._least + _DRIFT * (now - self._at))
         self._at, self._stamp = now, stamp
         return now - stamp - self._least
-
-
-def _from_device(source: str) -> Shots:
-    device, width, height = (match.groups() if (match := _DEVICE.fullmatch(source)) else ())[:3]
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # it would complain of each attempt
-    capture = cv2.VideoCapture(int(device)) if device.isdigit() else cv2.VideoCapture(device, cv2.CAP_V4L2)
-    try:
-        if not capture.isOpened():
-            raise InputError("its device is absent, in use, or not open to this user")
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # USB 2 carries little else
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, int(width or 1280))
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, int(height or 720))
-        for number in count():
-            is_read, image = capture.read()
-            if not is_read:
-                return
-            yield Shot(partial(cv2.cvtColor, image, cv2.COLOR_BGR2RGB), "", number, time.monotonic())
-    finally:
-        capture.release()

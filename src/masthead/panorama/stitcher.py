@@ -13,7 +13,8 @@ from masthead.geometry.camera import View
 from masthead.imaging.rgb import checked_rgb
 from masthead.panorama.compose import Composer
 from masthead.panorama.sheet import Sheet
-from masthead.rig.file import MAX_CAMERAS, MAX_HFOV_DEG, MIN_HFOV_DEG, Camera, Rig
+from masthead.rig.camera import MAX_HFOV_DEG, MIN_HFOV_DEG, Camera
+from masthead.rig.file import MAX_CAMERAS, Rig
 
 Method = Literal["default", "published"]
 

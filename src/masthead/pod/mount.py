@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from masthead.geometry.camera import Lens, View, rig_from_camera, wrapped
-from masthead.rig.file import Pod
+from masthead.rig.links import Pod
 
 
 class Aim(NamedTuple):

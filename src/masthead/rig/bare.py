@@ -6,7 +6,9 @@ from pathlib import Path
 
 from masthead.errors import InputError
 from masthead.geometry.earth import Place
-from masthead.rig.file import Links, Rig, is_rig_file, is_stream, read_rig, refuse_mistyped_address
+from masthead.rig.camera import is_stream
+from masthead.rig.file import Rig, is_rig_file, read_rig, refuse_mistyped_address
+from masthead.rig.links import Links
 from masthead.text import validate
 from masthead.wires.address import is_address
 

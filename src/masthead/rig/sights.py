@@ -11,7 +11,7 @@ import numpy as np
 
 from masthead.geometry import boxes as box_ops
 from masthead.geometry.camera import View, turned_near
-from masthead.rig.file import Camera
+from masthead.rig.camera import Camera
 from masthead.scene import Detections
 
 _SLACK = np.radians([-1, -0.5, 1, 0.5])  # around a span, for parallax and a mount that is a little off

@@ -1,12 +1,14 @@
-"""A video played as a live camera, to an RTSP server such as mediamtx."""
+"""A video, or pictures as they are made, sent as a live camera to an RTSP server such as mediamtx."""
 
 import threading
 import time
 from contextlib import suppress
+from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
 import av
+import numpy as np
 
 
 class Publisher:
@@ -40,3 +42,20 @@ class Publisher:
                 packet.is_keyframe = original.is_keyframe
                 if not self.paused.is_set():
                     self._server.mux(packet)
+
+
+class Encoder:
+    """It sends each RGB picture at once, as H.264 that is stamped with the time of its sending."""
+
+    def __init__(self, url: str, size: tuple[int, int]) -> None:
+        self._server = av.open(url, "w", format="rtsp", container_options={"rtsp_transport": "tcp"})
+        options = {"preset": "ultrafast", "tune": "zerolatency", "g": "10", "threads": "1"}
+        self._stream = self._server.add_stream("libx264", 10, options=options)
+        self._stream.width, self._stream.height = size
+        self._stream.codec_context.time_base = Fraction(1, 1000)
+        self._began, self.close = time.monotonic(), self._server.close
+
+    def send(self, image: np.ndarray) -> None:
+        frame = av.VideoFrame.from_ndarray(image, "rgb24")
+        frame.pts = round(1000 * (time.monotonic() - self._began))
+        self._server.mux(self._stream.encode(frame))

@@ -6,7 +6,7 @@ import numpy as np
 
 from masthead.geometry.camera import View, levelled, rays_along
 from masthead.imaging.waterline import far_edge
-from masthead.rig.file import Camera
+from masthead.rig.camera import Camera
 from masthead.scene import Detections
 from masthead.tracking.flow import Flow
 from masthead.tracking.skyline import Level, see_level

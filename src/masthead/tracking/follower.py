@@ -10,7 +10,7 @@ import numpy as np
 from masthead.detection.detector import Detector
 from masthead.errors import InputError
 from masthead.geometry import boxes as box_ops
-from masthead.rig.file import Camera
+from masthead.rig.camera import Camera
 from masthead.rig.sights import Sights, join_sights
 from masthead.scene import Detections, Shot
 from masthead.scene.voyage import Pose

@@ -10,7 +10,8 @@ from masthead.geometry.camera import View, bearings_of
 from masthead.geometry.earth import distance_at
 from masthead.imaging.resample import resize
 from masthead.imaging.waterline import near_edge, sharpened
-from masthead.rig.file import MAX_CAMERAS, Camera
+from masthead.rig.camera import Camera
+from masthead.rig.file import MAX_CAMERAS
 from masthead.tracking.eye import Eye
 
 _SMALL = 480  # pixels across the picture in which the edge is sharpened

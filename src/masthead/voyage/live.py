@@ -14,7 +14,9 @@ from masthead.errors import InputError
 from masthead.media.live import LiveCamera
 from masthead.navigation.live import Instruments
 from masthead.pod.cues import parse_subject
-from masthead.rig.file import ADDRESS_HINT, Links, Rig, is_stream
+from masthead.rig.camera import is_stream
+from masthead.rig.file import ADDRESS_HINT, Rig
+from masthead.rig.links import Links
 from masthead.scene import Shot
 from masthead.scene.voyage import Alert, Moment
 from masthead.voyage.relay import Relay

@@ -14,7 +14,8 @@ from masthead.media.video import count_frames, duration, read_shots, start_time
 from masthead.navigation.files import read_logbook
 from masthead.navigation.logbook import Logbook
 from masthead.rig.bare import rig_for
-from masthead.rig.file import Links, is_rig_file
+from masthead.rig.file import is_rig_file
+from masthead.rig.links import Links
 from masthead.rig.moments import files_of, in_step
 from masthead.scene import Shot
 from masthead.scene.voyage import Moment, iso_time

@@ -9,7 +9,7 @@ from masthead.links import Link
 from masthead.links.autopilot import Autopilot
 from masthead.links.plotter import Plotter
 from masthead.links.signalk import SignalK, stream_of
-from masthead.rig.file import Links
+from masthead.rig.links import Links
 from masthead.scene.voyage import Alert, Moment
 from masthead.voyage.watch import Watch
 from masthead.wires.address import Address, parse_address

@@ -12,7 +12,7 @@ from masthead.navigation.live import RadarContact
 from masthead.pod.cues import Cue, Subject, cues_of
 from masthead.pod.mount import Aim, Mount
 from masthead.pod.pursuit import Pursuit
-from masthead.rig.file import Pod
+from masthead.rig.links import Pod
 from masthead.scene import Shot
 from masthead.scene.voyage import Alert, Moment
 from masthead.voyage.names import Namer, Naming

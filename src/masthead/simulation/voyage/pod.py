@@ -15,7 +15,8 @@ from masthead.links.gimbal import Gimbal
 from masthead.navigation.live import RadarContact
 from masthead.navigation.mavlink import Packets, dialect
 from masthead.pod.mount import Aim, Mount
-from masthead.rig.file import Pod, Rig
+from masthead.rig.file import Rig
+from masthead.rig.links import Pod
 from masthead.scene import Shot
 from masthead.scene.voyage import Moment, Pose
 from masthead.simulation.voyage.cameras import Cameras
@@ -65,11 +66,18 @@ class SimulatedPod:
         view = View(self._mount.view(aim, *self._size).lens, rig_from_camera(*angles))
         return self._cameras.through(view, self._pod.height_m, time), view
 
+    def offset_in(self, view: View, time: float) -> tuple[float, float]:
+        """Of the first craft from the picture's middle, in its width and height."""
+        east, north = self._scene.offset_of(craft := self._scene.crafts[0], time)
+        ray = np.array([east, self._pod.height_m - 0.12 * craft.length, north])
+        x, y = np.divide(view.pixels(ray / np.linalg.norm(ray)), self._size) - 0.5
+        return x, y
+
 
 class Step(NamedTuple):
     time: float
     image: np.ndarray
-    offset: tuple[float, float]  # of the craft from the picture's middle, in its width and height
+    offset: tuple[float, float]
     record: dict[str, Any]
 
 
@@ -88,6 +96,4 @@ def pursue(scene: Scene, told: Pod, true: Pod, seconds: float, error: float = 0)
         spotter.step(moment, {7: contact}, Shot(image.view), time)
         pod.hear(b"".join(sent), time)
         sent.clear()
-        ray = np.array([offset[0], true.height_m - 0.12 * craft.length, offset[1]])
-        x, y = np.divide(view.pixels(ray / np.linalg.norm(ray)), image.shape[1::-1]) - 0.5
-        yield Step(time, image, (x, y), spotter.record(time))
+        yield Step(time, image, pod.offset_in(view, time), spotter.record(time))
