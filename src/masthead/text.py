@@ -14,11 +14,12 @@ from masthead.errors import InputError
 
 ClassName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 MAX_BYTES = 2**30
+_NAME_IT = "name its encoding with --encoding"
 MAX_COORDINATE = 1e7
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE, allow_inf_nan=False)]
 
 
-def read_text(path: Path, encoding: str | None, remedy: str = "name its encoding with --encoding") -> str:
+def read_text(path: Path, encoding: str | None, remedy: str = _NAME_IT) -> str:
     """UTF-8, with or without a byte-order mark, unless `encoding` says otherwise."""
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -32,9 +33,11 @@ def read_text(path: Path, encoding: str | None, remedy: str = "name its encoding
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def parse_json[Schema: BaseModel](path: Path, schema: type[Schema], encoding: str | None) -> Schema:
+def parse_json[Schema: BaseModel](
+    path: Path, schema: type[Schema], encoding: str | None, remedy: str = _NAME_IT
+) -> Schema:
     try:
-        return validate(path, schema, json.loads(read_text(path, encoding)))
+        return validate(path, schema, json.loads(read_text(path, encoding, remedy)))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 

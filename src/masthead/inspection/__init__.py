@@ -1,0 +1,1 @@
+"""From voyage logs to findings: missions, coverage, hazards, risk and change."""

@@ -1,0 +1,1 @@
+"""An inspection as files to hand on: HTML, GeoJSON and CSV."""
