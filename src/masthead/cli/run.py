@@ -25,6 +25,10 @@ def run(
     out: Annotated[Path, typer.Option(metavar="VOYAGE", help="A folder that holds no voyage yet.")],
     nav: options.Navs = None,
     start: options.Start = None,
+    mission: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The waterway as GeoJSON, kept for `report`.")
+    ] = None,
+    craft: Annotated[str | None, typer.Option(metavar="NAME", help="The patrol's craft, for `report`.")] = None,
     hfov: options.Hfov = None,
     height: options.Height = None,
     position: options.Position = None,
@@ -77,6 +81,7 @@ def run(
         signalk=signalk_out,
         mcap=mcap,
     )
+    waterway = _geojson_of(mission) if mission else None
     fail, detector = Failures(), Detector(model, fast=fast, min_score=min_score, runtime=runtime)
     out, cap = dated_folder(out) if dated else out, max_disk and 1e9 * max_disk
     if rig.is_live:
@@ -94,7 +99,7 @@ def run(
         )
         _on_being_stopped(lambda *_: live.stop())
         with closing(Unwaiting(live.stop)) as stdout:
-            for moment in _with_news(log_voyage(live, out, annotate, cap), ""):
+            for moment in _with_news(log_voyage(live, out, annotate, cap, waterway, craft), ""):
                 if as_json:
                     stdout.print(json.dumps(moment.record()))
     else:
@@ -116,7 +121,7 @@ def run(
         )
         with (
             Progress(recording.expected_frames, "frames") as progress,
-            closing(log_voyage(recording, out, annotate, cap)) as moments,
+            closing(log_voyage(recording, out, annotate, cap, waterway, craft)) as moments,
         ):
             for moment in _with_news(moments, ("-down", "-full")):
                 if as_json:
@@ -126,6 +131,12 @@ def run(
         _summarise(out)
     if fail.count:
         raise typer.Exit(1)
+
+
+def _geojson_of(mission: Path) -> dict[str, Any]:
+    from masthead.inspection.mission import read_mission
+
+    return read_mission(mission).geojson()
 
 
 def _on_being_stopped(handler: Callable[..., object]) -> None:

@@ -89,6 +89,24 @@ def read_shots(path: str | Path) -> Iterator[Shot]:
             yield shot_of(decoded, reformatter, str(path), index, time)
 
 
+def read_shot_at(path: str | Path, seconds: float) -> Shot:
+    """The frame that shows so long after the first, or the last."""
+    with _open(Path(path)) as (container, stream), suppress(av.FFmpegError):
+        stream.codec_context.thread_type, base = "AUTO", float(stream.time_base or 1)
+        wanted = (stream.start_time or 0) * base + seconds
+        for lead in (0, 12):  # a stream without an index lands after the key frame that is needed
+            container.seek(max(0, int((wanted - lead) / base)), stream=stream)
+            last = None
+            for frame in container.decode(stream):
+                if (frame.time or 0) > wanted + 1e-3 and (last or not lead):
+                    break
+                last = frame
+            if last:
+                index = round(seconds * float(stream.guessed_rate or 25))
+                return shot_of(last, VideoReformatter(), str(path), index, seconds)
+    raise InputError(f"{path}: has no frame at {seconds:.1f} s")
+
+
 def shot_of(
     frame: av.VideoFrame, reformatter: VideoReformatter, source: str, index: int, time: float
 ) -> Shot:

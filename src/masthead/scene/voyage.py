@@ -54,6 +54,7 @@ class Track:
     tcpa: float | None = None  # seconds until then
     hull_name: str | None = None
     ais_name: str | None = None
+    ais_length: float | None = None
     mmsi: int | None = None
     has_ais: bool | None = None
 

@@ -17,11 +17,33 @@ from masthead.tracking.eye import Eye
 _SMALL = 480  # pixels across the picture in which the edge is sharpened
 _EDGE_CELLS = 0.35  # of the water's grid: by how much its edge may be off
 _SURE = math.radians(1)  # the doubt of the level, within which an edge near the horizon means open water
+_SECTORS, _FARTHEST = 8, 100.0  # of an outline; metres, beyond which nothing is placed well enough
+_SMALL_THING_M, _SMALL_THING_PIXELS = 0.5, 6
 
 
 def free_water(eye: Eye) -> np.ndarray:
     """(N, 2): each known bearing in the steady frame, and metres: infinite for open water."""
     return _at_last_look(eye, eye.view_then)
+
+
+def water_in_view(eye: Eye) -> np.ndarray | None:
+    """(N, 2) metres in the steady frame: the outline of the water on which a small thing would be found."""
+    if not (height := eye.height) or eye.found is None:
+        return None
+    water = np.ones((36, 64), np.float32) if eye.water is None else eye.water
+    is_open = ~_masked_cells(eye.camera, eye.size, water.shape[::-1])
+    is_wet, far = (water > 0.5) & is_open, near_edge(np.maximum(water, ~is_open))
+    near = np.where(is_wet, np.arange(1, len(water) + 1)[:, None], 0).max(axis=0) / len(water)
+    ends = [np.array_split(rows, _SECTORS) for rows in (np.minimum(np.nan_to_num(far), near), near)]
+    rows = np.array([[np.median(sector) for sector in end] for end in ends])
+    rows = rows[:, [0, *range(_SECTORS), -1]]
+    across = np.r_[0, (np.arange(_SECTORS) + 0.5) / _SECTORS, 1] + 0 * rows
+    bearings, elevations = bearings_of(eye.view_then.rays(np.dstack([across, rows]) * eye.size)).T
+    reach = min(_FARTHEST, eye.mount.lens.focal[0] * _SMALL_THING_M / _SMALL_THING_PIXELS)
+    metres = np.vectorize(distance_at)([eye.level.doubt, 0] - elevations, height).clip(0, reach)
+    metres[:, 0] = metres.max(axis=1)
+    points = metres[..., None] * np.dstack([np.sin(bearings), np.cos(bearings)])
+    return np.vstack([points[:, 0], points[::-1, 1]])
 
 
 @lru_cache(maxsize=8)

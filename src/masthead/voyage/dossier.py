@@ -74,6 +74,7 @@ class Dossier:
             tcpa=motion.tcpa if motion and is_nearing else None,
             hull_name=self.naming.name,
             ais_name=self.station.name if self.station else None,
+            ais_length=self.station.length if self.station else None,
             mmsi=self.station.mmsi if self.station else None,
             has_ais=self.pairing.has_ais,
         )

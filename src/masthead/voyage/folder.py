@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -23,11 +24,17 @@ _BAG = "voyage.mcap"
 
 
 def log_voyage(
-    voyage: Recording | Live, folder: str | Path, annotate: bool = False, max_bytes: float | None = None
+    voyage: Recording | Live,
+    folder: str | Path,
+    annotate: bool = False,
+    max_bytes: float | None = None,
+    mission: dict[str, Any] | None = None,
+    craft: str | None = None,
 ) -> Generator[Moment]:
     """Yields each moment as it is logged. One that is interrupted keeps all that it has.
 
     The folder stays under `max_bytes`, and a live one also within its disk, as `Allowance` tells.
+    `mission` is GeoJSON. It and the name of the `craft` are kept for reports.
     """
     folder, stack, is_live = Path(folder), ExitStack(), voyage.rig.is_live
     if any(any(folder.glob(name)) for name in (FILE, _BAG, "camera-*.mot.txt", "camera-*.tracked.mp4")):
@@ -40,11 +47,13 @@ def log_voyage(
             log = stack.enter_context(closing(LogWriter(folder, voyage.rig, voyage.detector.card.classes)))
             log.note("sizes", [shot and shot.size for shot in first[1]])
             log.note("guessed", voyage.guessed)
+            log.note("mission", mission)
+            log.note("craft", craft)
             extras = stack.enter_context(closing(_Extras(folder, voyage, annotate)))
             allowance = Allowance(folder, max_bytes, is_live, log, extras.close)
             for moment, shots in chain([first], watched):
                 voyage.watch.standing_faults = allowance.keep(moment)
-                log.add(moment, shots)
+                log.add(moment, shots, voyage.watch.views)
                 extras.add(moment, shots)
                 yield moment
             log.note("finished", True)

@@ -3,7 +3,7 @@
 import json
 import math
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from masthead.rig.file import Rig
 from masthead.scene import Shot
 from masthead.scene.voyage import Alert, Moment, Track
 
-FILE, FORMAT_VERSION, APPLICATION_ID = "voyage.sqlite", 1, 0x4D535448
+FILE, FORMAT_VERSION, APPLICATION_ID = "voyage.sqlite", 2, 0x4D535448
 _EVERY = 1.0  # seconds between rows, and commits, while nothing changes
 _PICTURES, _BETTER, _MOST_SIDE = 3, 1.2, 640  # kept of a track; by how much a new one must beat the best
 _SCHEMA = """
@@ -37,7 +37,11 @@ CREATE TABLE pictures (
     track INTEGER, frame INTEGER, camera TEXT, merit REAL, crop TEXT, box TEXT, jpeg BLOB,
     PRIMARY KEY (track, frame));
 """
-JSON_COLUMNS = {"value", "cameras", "box", "range_interval_m", "crop"}
+SINCE_VERSION_2 = """
+CREATE TABLE views (frame INTEGER, camera TEXT, outline TEXT, PRIMARY KEY (frame, camera)) WITHOUT ROWID;
+CREATE TABLE stations (mmsi INTEGER PRIMARY KEY, length_m REAL);
+"""
+JSON_COLUMNS = {"value", "cameras", "box", "range_interval_m", "crop", "outline"}
 
 
 class LogWriter:
@@ -51,7 +55,7 @@ class LogWriter:
             raise InputError(f"{folder} holds an earlier voyage; choose another --out") from None
         self._db = sqlite3.connect(path)
         self._db.executescript(
-            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {_SCHEMA}"
+            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {_SCHEMA} {SINCE_VERSION_2}"
             f" PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
         )
         self._names = [camera.name for camera in rig.cameras]
@@ -63,14 +67,20 @@ class LogWriter:
         self._latest: Moment | None = None
         self._alerts: dict[Alert, int | None] = {}
         self._merits: dict[int, float] = {}
+        self._viewed_at = -math.inf
 
     def note(self, key: str, value: object) -> None:
         self._insert("voyage", {"key": key, "value": value})
 
-    def add(self, moment: Moment, shots: Sequence[Shot | None]) -> None:
+    def add(
+        self, moment: Moment, shots: Sequence[Shot | None], views: Callable[[], dict[str, np.ndarray]] = dict
+    ) -> None:
+        """`views` gives the outline of the water that each camera sees, when it is wanted."""
         last, self._latest = self._written, moment
         if not last or moment.seconds - last.seconds >= _EVERY or moment.outline != last.outline:
             self._keep_pictures(moment, shots)
+            if moment.pose.place and moment.pose.heading is not None:
+                self._keep_views(moment, views)
             self._write(moment)
 
     @property
@@ -104,7 +114,7 @@ class LogWriter:
         ).fetchone()
         if what == "sightings":
             self._db.execute("CREATE INDEX IF NOT EXISTS sightings_by_frame ON sightings (frame)")
-            for table in ("sightings", "moments"):
+            for table in ("sightings", "views", "moments"):
                 self._db.execute(f"DELETE FROM {table} WHERE frame <= ?", [last])
         return what, until[0] if until else 0.0
 
@@ -124,6 +134,8 @@ class LogWriter:
         )
         for row in record["tracks"]:
             self._insert("sightings", {"track": row.pop("id"), "frame": moment.frame} | row)
+        for track in (track for track in moment.tracks if track.ais_length):
+            self._insert("stations", {"mmsi": track.mmsi, "length_m": track.ais_length})
         for alert in self._alerts.keys() - set(moment.alerts):
             self._db.execute(
                 "UPDATE alerts SET ended_s = ? WHERE id = ?", (moment.seconds, self._alerts.pop(alert))
@@ -132,6 +144,13 @@ class LogWriter:
             if alert not in self._alerts:
                 self._alerts[alert] = self._insert("alerts", alert.record() | {"began_s": moment.seconds})
         self._db.commit()
+
+    def _keep_views(self, moment: Moment, views: Callable[[], dict[str, np.ndarray]]) -> None:
+        if moment.seconds - self._viewed_at >= 0.7 * _EVERY:
+            self._viewed_at = moment.seconds
+            for camera, outline in views().items():
+                metres = outline.round().astype(int).ravel().tolist()
+                self._insert("views", {"frame": moment.frame, "camera": camera, "outline": metres})
 
     def _keep_pictures(self, moment: Moment, shots: Sequence[Shot | None]) -> None:
         self._merits = {track.id: self._merits.get(track.id, 0) for track in moment.tracks}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from masthead.errors import InputError
-from masthead.voyage.log import APPLICATION_ID, FILE, FORMAT_VERSION, JSON_COLUMNS
+from masthead.voyage.log import APPLICATION_ID, FILE, FORMAT_VERSION, JSON_COLUMNS, SINCE_VERSION_2
 
 
 class Voyage:
@@ -39,6 +39,10 @@ class Voyage:
             for row in cursor
         ]
 
+    def rows(self, statement: str) -> list[tuple[Any, ...]]:
+        """As they are stored, which is several times as fast as `query`."""
+        return self._db.execute(statement).fetchall()
+
     def tracks(self) -> list[dict[str, Any]]:
         """Each one's last sighting, with `first_s`, `last_s` and `nearest_m` of its time in sight."""
         return self.query(
@@ -66,6 +70,8 @@ def open_voyage(folder: str | Path) -> Voyage:
             connection.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version")
         )
         if application == APPLICATION_ID and version <= FORMAT_VERSION:
+            if version < 2:
+                connection.executescript(SINCE_VERSION_2.replace("CREATE", "CREATE TEMP"))
             return Voyage(connection)
         cause = (
             "made by a newer masthead; upgrade to read it"

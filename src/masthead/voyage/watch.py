@@ -19,7 +19,7 @@ from masthead.scene import Detections, Shot
 from masthead.scene.voyage import Alert, Health, Moment, Pose
 from masthead.tracking.flow import small_grey
 from masthead.tracking.follower import Follower, Grey
-from masthead.tracking.free_water import free_water
+from masthead.tracking.free_water import free_water, water_in_view
 from masthead.tracking.target import Target
 from masthead.voyage import alarms
 from masthead.voyage.ais import names_disagree, pair_off
@@ -110,6 +110,11 @@ class Watch:
         """(N, 2): bearings from the bow, and the metres of free water along them, as in `free_water`."""
         rows = [free_water(eye) for eye in self.follower.eyes if self._healths[eye.camera.name] == "ok"]
         return np.vstack([np.zeros((0, 2)), *rows]) - [self.follower.yaw, 0]
+
+    def views(self) -> dict[str, np.ndarray]:
+        """For each healthy camera, as in `water_in_view`."""
+        eyes = (eye for eye in self.follower.eyes if self._healths[eye.camera.name] == "ok")
+        return {eye.camera.name: outline for eye in eyes if (outline := water_in_view(eye)) is not None}
 
     def found_by(self, camera: str) -> Detections | None:
         """What the detector saw through it, if it looked in the last update."""
