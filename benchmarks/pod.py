@@ -23,8 +23,8 @@ import numpy as np
 from common import ROOT, report
 from pymavlink.dialects.v20 import common as mavlink
 
-from masthead.geometry.earth import MILE, bearing_of, towards
-from masthead.navigation.sentences import sentence_of
+from masthead.geometry.earth import bearing_of, towards
+from masthead.navigation.sentences import MILE, sentence_of
 from masthead.rig.file import read_rig
 from masthead.rig.links import Pod
 from masthead.simulation.stream import Encoder

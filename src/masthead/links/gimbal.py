@@ -15,12 +15,13 @@ class Gimbal:
         self._common = dialect()
         self.component = Component(wire, self._common.MAV_COMP_ID_ONBOARD_COMPUTER)
         self._is_held = False
+        self._asked_of: int | None = None
 
     def aim(self, yaw: float, pitch: float, is_true: bool) -> None:
         """The yaw is from north, or else from the bow. The pitch is from the horizontal."""
         common = self._common
-        if not self._is_held:
-            self._is_held = True
+        if not self._is_held or self._asked_of != self.component.autopilot:  # who was not yet heard
+            self._is_held, self._asked_of = True, self.component.autopilot
             self._command(
                 common.MAV_CMD_DO_GIMBAL_MANAGER_CONFIGURE, _ITSELF, _ITSELF, _UNCHANGED, _UNCHANGED
             )

@@ -18,9 +18,10 @@ _SEARCH = math.radians(24)  # the view in which a cue is looked for
 _CUE_ERROR = math.radians(6)
 _FILL = 0.6  # of the picture, that the vessel is to span
 _STEP = 1.5  # the most by which it zooms ahead of what it has seen
-_REMEMBERED = 15  # sights
+_REMEMBERED, _YOUNG = 50, 15  # sights: of which the largest gives the vessel's size, and with haste
 _LOST_AFTER = 1.2  # seconds
 _GAINS = 0.45, 0.3  # of a miss: for the direction, and for its rate a second
+_HASTE = 3  # times as fast is the rate learnt at first, so that it is known before the view is narrow
 
 
 class Pursuit:
@@ -50,10 +51,12 @@ class Pursuit:
         size = np.max(self._sizes, axis=0)  # a box of only the deckhouse must not draw it closer, or aside
         miss = misses[best] * (sizes[best, 0] / size[0]) ** 2
         self._direction = self._expected(time) + miss * (_GAINS[0] if is_locked else 1)
-        self._rate = self._rate + miss * (_GAINS[1], 0) if is_locked else np.zeros(2)
+        haste = np.interp(len(self._sizes), (0, _YOUNG), (_HASTE, 1))
+        self._rate = self._rate + miss * (haste * _GAINS[1], 0) if is_locked else np.zeros(2)
         fitting = max(size * (1, lens.width / lens.height)) / _FILL
         is_centred = np.hypot(*misses[best]) < 0.08 * lens.hfov or not is_locked
-        self._seen_at, self._hfov = time, max(fitting, lens.hfov / (_STEP if is_centred else 1))
+        # Off centre, it keeps to the zoom that was ordered: going back to this picture's would make it hunt.
+        self._seen_at, self._hfov = time, max(fitting, lens.hfov / _STEP if is_centred else self._hfov)
         return boxes[best]
 
     def aim(self, mount: Mount, time: float) -> Aim:

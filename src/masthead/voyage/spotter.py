@@ -20,6 +20,7 @@ from masthead.voyage.names import Namer, Naming
 _EVERY = 0.09  # seconds between looks, and between commands
 _READ_EVERY, _LEAST_SHARE = 0.5, 0.15  # and the share of the picture's width from which it is worth it
 _PATIENCE, _AGAIN_AFTER = 20.0, 120.0  # seconds for one vessel while others wait; until its next turn
+_LATER, _SLOWER = 1.4, 0.8  # than its rig says, that a pod may be
 
 
 class Spotter:
@@ -41,19 +42,19 @@ class Spotter:
         self._subject: Subject | None = None
         self._pursuit: Pursuit | None = None
         self._turns: dict[Subject, tuple[float, Naming]] = {}  # when each one's began, and what was read
-        self._acted_at = self._arrives_at = -math.inf
+        self._acted_at = self._looked_at = self._arrives_at = -math.inf
         self._is_true: bool | None = None
         self._aim = Aim(0, 0, 0)
 
     def step(
         self, moment: Moment, contacts: Mapping[int, RadarContact], shot: Shot | None, time: float
     ) -> None:
-        """`shot` is the pod's picture if a new one came, at `time`, which is now."""
+        """`shot` is the pod's picture if a new one came, at `time`, which was the moment's `age` ago."""
         self._gimbal.component.beat(time)
         self._namer.count_votes(time)
-        if time - self._acted_at < _EVERY * (1 if shot else 2):
+        if time < (self._looked_at + _EVERY if shot else self._acted_at + 2 * _EVERY):
             return
-        self._acted_at = time
+        self._acted_at, self._looked_at = time, time if shot else self._looked_at
         self._choose(cues_of(moment, contacts), moment.pose.heading, time)
         if not (self._subject and (pursuit := self._pursuit)):
             return self._gimbal.release()
@@ -67,8 +68,9 @@ class Spotter:
             is_large = box is not None and box[2] - box[0] > _LEAST_SHARE * width
             if box is not None and is_large and not naming.name and time - naming.read_at >= _READ_EVERY:
                 self._namer.read(shot.image, box, naming, time)
-        self._aim = pursuit.aim(self._mount, time)
-        self._mount.order(self._aim, time)
+        now = time + (moment.age or 0)
+        self._aim = pursuit.aim(self._mount, now)
+        self._mount.order(self._aim, now)
         self._gimbal.aim(self._aim.yaw, self._aim.pitch, pursuit.cue.is_true)
         self._gimbal.zoom(self._aim.zoom)
 
@@ -98,7 +100,10 @@ class Spotter:
         return not naming.name and time - began > _AGAIN_AFTER
 
     def _begin(self, subject: Subject, cue: Cue, heading: float | None, time: float) -> None:
-        """Pictures count once the pod can have arrived. An idle one is taken to look ahead."""
+        """Pictures count once the pod must have arrived, or its slew would pass for the vessel's motion.
+
+        An idle one is taken to look ahead.
+        """
         naming = self._naming_of(subject.number) if subject.kind == "track" else None
         self._turns[subject] = time, naming or self._turns.get(subject, (0, Naming()))[1]
         pointing = self._mount.at(time)
@@ -106,7 +111,8 @@ class Spotter:
             pointing = pointing._replace(yaw=(heading or 0) if cue.is_true else 0)
             self._mount = Mount(self._pod, pointing, time)
         slew = abs(wrapped(cue.bearing - pointing.yaw)) / math.radians(self._pod.slew_deg_s)
-        self._arrives_at, self._is_true = time + self._pod.delay_s + slew + 0.2, cue.is_true
+        self._arrives_at = time + _LATER * self._pod.delay_s + slew / _SLOWER + _EVERY
+        self._is_true = cue.is_true
         self._pursuit = Pursuit(cue, self._pod.height_m, self._pod.delay_s + _EVERY)
 
     def news(self) -> Iterator[Alert]:
