@@ -33,7 +33,7 @@ def rig_of(*yaws: float, height: float = 3) -> Rig:
     return Rig(cameras=[Camera(name=str(yaw), hfov_deg=60, height_m=height, yaw_deg=yaw) for yaw in yaws])
 
 
-def sail(scene: Scene, rig: Rig, seconds: float, rate: float, has_tilt: bool = True) -> Iterator[Moment]:
+def watching(scene: Scene, rig: Rig, seconds: float, has_tilt: bool) -> tuple[masthead.Watch, Cameras]:
     """The true mounts are off what the rig says: by 0.25 degrees of tilt and 4% of height, as a rule."""
     true_rig, rng = rig, np.random.default_rng(scene.seed)
     for number, camera in enumerate(rig.cameras):
@@ -41,7 +41,11 @@ def sail(scene: Scene, rig: Rig, seconds: float, rate: float, has_tilt: bool = T
         mount = {"yaw_deg": camera.yaw_deg + yaw, "pitch_deg": pitch, "roll_deg": roll}
         true_rig = true_rig.with_camera(number, height_m=camera.height_m * rng.normal(1, 0.04), **mount)
     logbook = read_nmea(nmea_lines(scene, seconds, tilts_a_second=int(has_tilt)), None)
-    cameras, watch = Cameras(scene, true_rig), masthead.Watch(rig, logbook, scene.start)
+    return masthead.Watch(rig, logbook, scene.start), Cameras(scene, true_rig)
+
+
+def sail(scene: Scene, rig: Rig, seconds: float, rate: float, has_tilt: bool = True) -> Iterator[Moment]:
+    watch, cameras = watching(scene, rig, seconds, has_tilt)
     return (watch.update(time, cameras(time)) for time in (np.arange(seconds * rate) / rate).tolist())
 
 

@@ -28,7 +28,9 @@ def run(
     mission: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The waterway as GeoJSON, kept for `report`.")
     ] = None,
-    craft: Annotated[str | None, typer.Option(metavar="NAME", help="The patrol's craft, for `report`.")] = None,
+    craft: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The patrol's craft, for `report`.")
+    ] = None,
     hfov: options.Hfov = None,
     height: options.Height = None,
     position: options.Position = None,

@@ -62,6 +62,16 @@ class Mission:
         lon, lat = points[len(points) // 2].tolist()
         return lat, lon
 
+    def on(self, plane: Plane) -> Mission:
+        """With its shapes in metres."""
+        return Mission(
+            self.name,
+            self.route and plane.shape_of(self.route),
+            self.channel and plane.shape_of(self.channel),
+            {name: plane.shape_of(zone) for name, zone in self.zones.items()},
+            tuple(mark._replace(point=plane.shape_of(mark.point)) for mark in self.marks),
+        )
+
     def geojson(self) -> dict[str, Any]:
         rows: list[tuple[Geometry | None, dict[str, Any]]] = [
             (self.route, {"role": "route"}),

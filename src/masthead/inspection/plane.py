@@ -26,7 +26,7 @@ class Plane:
         lon, lat = self._project(point.x, point.y, inverse=True)
         return lat, lon
 
-    def shape_of(self, lon_lat: Geometry) -> Geometry:
+    def shape_of[G: Geometry](self, lon_lat: G) -> G:
         return shapely.transform(lon_lat, lambda xy: self.points_of(xy[:, 1], xy[:, 0]))
 
     def lon_lat_of(self, shape: Geometry) -> Geometry:

@@ -18,6 +18,7 @@ _NEW = 0.42  # of the detector's threshold: the least score that starts a target
 _REGAINS = 0.8  # and that regains a lost one
 _NESTED = 0.6  # the share of a sight that lies in a target
 _MOST_TARGETS = 300
+_PLAIN = 32  # pixels, below which a class counts for much less: from afar, a swimmer looks like a boat
 _MEMORY = (1.0, 12.0)  # seconds for which a young and an old target outlast their last sight
 
 
@@ -93,9 +94,10 @@ class Tracker:
                 score := float(found.scores[row]),
                 time,
             )
-            own.weigh(score / self._threshold, math.sqrt(box_ops.areas(own.box[None])[0]) / widths[row])
+            side = math.sqrt(box_ops.areas(own.box[None])[0])
+            own.weigh(score / self._threshold, side / widths[row])
             own.is_cut = bool(sights.is_cut[row])
-            own.labels.update({found.classes[found.class_ids[row]]: score})
+            own.labels.update({found.classes[found.class_ids[row]]: score * min(side + 1, _PLAIN) ** 3})
             own.kinds.update([found.kinds[row]] if found.kinds is not None and found.kinds[row] else [])
             if own.id is None and own.is_convincing:
                 own.id = next(self._ids)

@@ -9,7 +9,7 @@ import numpy as np
 from masthead.geometry.camera import rig_from_camera
 from masthead.geometry.earth import Place, towards
 
-type Shape = Literal["launch", "trawler", "freighter", "yacht", "buoy", "swimmer"]
+type Shape = Literal["launch", "trawler", "freighter", "yacht", "buoy", "green-buoy", "swimmer", "rubbish"]
 
 
 @dataclass(frozen=True)

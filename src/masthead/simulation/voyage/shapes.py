@@ -1,5 +1,6 @@
 """Things afloat as stacks of prisms, in their own lengths: x ahead, y to starboard, z up from the water."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from masthead.simulation.voyage.scene import Shape
 
 type Colour = tuple[int, int, int]
 _WHITE, _GLASS, _GREY, _NAVY = (232, 232, 226), (36, 46, 58), (96, 98, 100), (28, 40, 74)
+_SKIN = (222, 166, 146)
 
 
 class Prism(NamedTuple):
@@ -53,6 +55,33 @@ def _house(aft: float, fore: float, beam: float, low: float, high: float, rake: 
     ]
 
 
+def _round(
+    colour: Colour, y: float, deep: float, wide: float, rings: list[tuple[float, float]]
+) -> list[Prism]:
+    """Ovals about a point to starboard, each with its height and its share of these radii."""
+    turns = np.arange(8) * np.pi / 4
+    ovals = [
+        np.column_stack([share * deep * np.cos(turns), y + share * wide * np.sin(turns), np.full(8, z)])
+        for z, share in rings
+    ]
+    return [Prism(colour, low, high) for low, high in pairwise(ovals)]
+
+
+def _litter(count: int) -> list[Prism]:
+    """Boxes, bags and bottles that have drifted together."""
+    rng, colours = np.random.default_rng(1), [_WHITE, (196, 176, 130), (70, 120, 190), _WHITE, (110, 84, 56)]
+    pieces = []
+    for number in range(count):
+        centre, turns = rng.uniform(-0.35, 0.35, 2), rng.uniform(0, 6) + np.arange(5) * 1.257
+        plan = np.column_stack([np.cos(turns), np.sin(turns)]) * rng.uniform(0.08, 0.2, (5, 1))
+        low, high = (
+            np.column_stack([centre + plan * share, z])
+            for share, z in ((1, np.zeros(5)), (0.7, rng.uniform(0.04, 0.17, 5)))
+        )
+        pieces.append(Prism(colours[number % len(colours)], low, high))
+    return pieces
+
+
 _CARGO = [(150, 62, 48), (52, 92, 136), (150, 146, 136)]
 SHAPES: dict[Shape, list[Prism]] = {
     "launch": [
@@ -88,9 +117,17 @@ SHAPES: dict[Shape, list[Prism]] = {
         ),
         _block((190, 30, 28), -0.17, 0.17, 0.34, 1.7, 2.05),
     ],
+    "green-buoy": [
+        _block((30, 130, 70), -0.5, 0.5, 1, 0, 0.4),
+        _block((34, 146, 80), -0.3, 0.3, 0.6, 0.4, 1.6),
+        _block((26, 110, 60), -0.08, 0.08, 0.16, 1.6, 2),
+    ],
+    "rubbish": _litter(9),
     "swimmer": [
-        _block((240, 110, 30), -0.3, 0.3, 1, 0, 0.28, 0.1),
-        _block((205, 160, 130), -0.17, 0.17, 0.32, 0.28, 0.6),
-        _block((40, 30, 26), -0.2, 0.15, 0.36, 0.6, 0.74),
+        *_round((120, 146, 166), 0, 0.7, 0.7, [(0, 1), (0.005, 0.9)]),  # stirred water
+        *_round(_SKIN, 0, 0.2, 0.36, [(0.05, 1), (0.26, 0.95), (0.34, 0.3)]),
+        *(part for y in (-0.46, 0.46) for part in _round(_SKIN, y, 0.14, 0.16, [(0.05, 1), (0.2, 0.4)])),
+        *_round(_SKIN, 0, 0.14, 0.12, [(0.32, 0.6), (0.42, 1), (0.52, 1)]),
+        *_round((40, 30, 26), 0, 0.15, 0.13, [(0.52, 1), (0.6, 0.85), (0.65, 0.4)]),
     ],
 }

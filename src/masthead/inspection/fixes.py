@@ -1,0 +1,111 @@
+"""Where each track lay and how it moved, from all its sights together."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+_BEARING, _OWN_PLACE = np.radians(1.5), 1.5  # standard deviations of a sight: radians, metres
+_RANGE, _EXTENT = 0.1, 0.25  # and as shares of its range, and of the object's width
+_INDEPENDENT = 3  # sights: more than these share their errors
+_USUAL_RANGE, _USUAL_SPEED = 150.0, 6.0
+_STILL, _STILL_SHARE = 0.5, 0.15  # m/s, and of the own speed, since a wrong scale of range looks like motion
+_SURE_SPEED, _LEAST_SECONDS = 1.2, 3.0
+
+
+class Fix(NamedTuple):
+    point: np.ndarray  # at `time`; NaN if it cannot be placed
+    velocity: np.ndarray  # 0 unless it plainly moves
+    time: float
+    doubt: float  # metres: about two standard deviations
+    is_still: bool  # plainly
+    is_ranged: bool  # and not placed by crossed bearings alone
+
+    @property
+    def is_placed(self) -> bool:
+        return bool(np.isfinite(self.point[0]))
+
+
+def misses(sights: np.ndarray, points: np.ndarray, slack: float = 0) -> np.ndarray:
+    """(N, 2) by how many deviations each sight misses its point, across and along. `slack` is in metres."""
+    axes, targets = _lines(sights)
+    return (np.einsum("nij,nj->ni", axes, points) - targets) / np.hypot(_spreads(sights, points), slack)
+
+
+def fix_tracks(sights: np.ndarray, starts: np.ndarray) -> list[Fix]:
+    """Of the tracks that begin at these rows. All are fitted at once: a day's log has thousands."""
+    owners, counts = np.cumsum(np.isin(np.arange(len(sights)), starts)) - 1, np.diff([*starts, len(sights)])
+    merits = sights["pixels"] ** 2 * np.where(sights["is_cut"], 0.1, 1) + 1e-9
+    times = np.add.reduceat(merits * sights["time"], starts) / np.add.reduceat(merits, starts)
+    ages = sights["time"] - times[owners]
+    (still, still_spread), (moving, spread) = (_fitted(sights, starts, owners, each) for each in (None, ages))
+
+    eyes, ends = _eyes(sights), starts + counts - 1
+    seconds = sights["time"][ends] - sights["time"][starts]
+    own_speed = np.hypot(*(eyes[ends] - eyes[starts]).T) / np.maximum(seconds, 1)
+    speed, speed_doubt = np.hypot(*moving[:, 2:].T), _widest(spread[:, 2:, 2:])
+    is_ranged = np.add.reduceat(np.isfinite(sights["range"]) * 1, starts) >= np.minimum(counts, 2)
+    is_slow, is_told = speed < _STILL + _STILL_SHARE * own_speed, is_ranged & (seconds >= _LEAST_SECONDS)
+    moves = is_told & ~is_slow & (speed > speed_doubt)
+
+    points = np.where(moves[:, None], moving[:, :2], still)
+    ahead = ((points[owners] - eyes) * _lines(sights)[0][:, 1]).sum(axis=1)
+    nearest = np.minimum.reduceat(abs(ahead), starts)
+    doubts = 2 * np.where(moves, _widest(spread[:, :2, :2]), _widest(still_spread))
+    is_ahead = np.add.reduceat((ahead > 3) * 1, starts) > counts / 2
+    points[~(is_ahead & (is_ranged | (doubts < nearest / 2)))] = np.nan
+    columns = (
+        points,
+        moving[:, 2:] * moves[:, None],
+        times.tolist(),
+        np.hypot(doubts, 2 * _OWN_PLACE + 0.05 * nearest).tolist(),
+        (is_told & is_slow & (speed_doubt < _SURE_SPEED)).tolist(),
+        is_ranged.tolist(),
+    )
+    return [Fix(*row) for row in zip(*columns, strict=True)]
+
+
+def _eyes(sights: np.ndarray) -> np.ndarray:
+    return np.column_stack([sights["x"], sights["y"]])
+
+
+def _lines(sights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(N, 2, 2) unit vectors across and along each sight, and (N, 2) where on them it puts the object."""
+    sin, cos = np.sin(sights["bearing"]), np.cos(sights["bearing"])
+    axes = np.stack([cos, -sin, sin, cos], axis=1).reshape(-1, 2, 2)
+    targets = np.einsum("nij,nj->ni", axes, _eyes(sights))
+    targets[:, 1] += np.nan_to_num(sights["range"], nan=_USUAL_RANGE)
+    return axes, targets
+
+
+def _spreads(sights: np.ndarray, points: np.ndarray | None) -> np.ndarray:
+    """(N, 2) metres, across and along."""
+    guess = _USUAL_RANGE if points is None else np.hypot(*(points - _eyes(sights)).T).clip(sights["near"])
+    distance = np.where(np.isnan(sights["range"]), np.nan_to_num(guess, nan=_USUAL_RANGE), sights["range"])
+    extent = np.hypot(_OWN_PLACE, _EXTENT * sights["width"] * distance * (1 + 3 * sights["is_cut"]))
+    along = np.hypot(_RANGE * distance, (sights["far"] - sights["near"]) / 3.6)
+    return np.hypot(np.column_stack([_BEARING * distance, np.nan_to_num(along, nan=1e5)]), extent[:, None])
+
+
+def _fitted(
+    sights: np.ndarray, starts: np.ndarray, owners: np.ndarray, ages: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each track's point, and with `ages` its velocity too; and their covariance. Outliers count for less."""
+    axes, targets = _lines(sights)
+    terms = axes if ages is None else np.dstack([axes, axes * ages[:, None, None]])
+    prior = np.diag([1e-14, 1e-14, _USUAL_SPEED**-2, _USUAL_SPEED**-2][: terms.shape[2]])
+    is_known, targets, points, errors = ~np.isnan(targets), np.nan_to_num(targets), None, 0 * targets[:1, :1]
+    for _ in range(3):
+        spreads = _spreads(sights, points)
+        weights = np.where(is_known, 1 / (spreads**2 + np.nan_to_num(errors) ** 2 / 4), 0)
+        across = weights[:, 0] + 1e-30
+        effective = np.add.reduceat(across, starts) / np.maximum.reduceat(across, starts)
+        weighed = terms.mT * (weights * np.minimum(1, _INDEPENDENT / effective)[owners, None])[:, None]
+        covariance = np.linalg.inv(np.add.reduceat(weighed @ terms, starts) + prior)
+        state = (covariance @ np.add.reduceat(weighed @ targets[..., None], starts))[..., 0]
+        points = state[owners, :2] + (0 if ages is None else state[owners, 2:] * ages[:, None])
+        errors = np.einsum("nij,nj->ni", axes, points) - targets
+    return state, covariance
+
+
+def _widest(covariances: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.linalg.eigvalsh(covariances)[:, -1].clip(0))

@@ -1,0 +1,158 @@
+"""Which of a patrol's things are hazards."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely import Geometry, Point
+
+from masthead.inspection.marks import check_marks
+from masthead.inspection.mission import Mission
+from masthead.inspection.passage import Passage
+from masthead.inspection.results import Evidence, Finding, Gap, MarkState
+from masthead.inspection.rules import HAZARDS, ROLES_FOR, Hazard, Role, Rules
+from masthead.inspection.things import VESSELS, Thing
+
+_LEAST_VESSEL = (2.6, 0.8)  # metres wide and high: whatever is under both is none, whatever the model says
+_VAGUE = 40.0  # metres of doubt, from which a place says nothing of a zone or a station
+_PATCH = 10.0  # metres within which rubbish is one finding
+_NEEDS: dict[Hazard, Gap] = {
+    "large-ship": "channel",
+    "mark-missing": "marks",
+    "mark-off-station": "marks",
+    "uncharted-float": "marks",
+    "illegal-mooring": "zones",
+}
+
+
+class Survey(NamedTuple):
+    """A patrol's findings, without their risk or history."""
+
+    findings: list[Finding]
+    marks: dict[str, MarkState]
+
+
+def gaps_of(passages: Sequence[Passage], chart: Mission | None, rules: Rules) -> dict[Hazard, Gap]:
+    roles = set.intersection(*({rules.role_of(label) for label in each.classes} for each in passages))
+    drawn = {gap for gap in _NEEDS.values() if getattr(chart, gap, None)}
+    gaps: dict[Hazard, Gap] = {}
+    for hazard in HAZARDS:
+        need = None if hazard == "uncharted-float" and "float" in roles else _NEEDS.get(hazard)
+        if not roles & set(ROLES_FOR[hazard]):
+            gaps[hazard] = "model"
+        elif need and not any(len(each.views.seconds) for each in passages):
+            gaps[hazard] = "positions"
+        elif need and need not in drawn:
+            gaps[hazard] = need
+    return gaps
+
+
+def survey(
+    things: Sequence[Thing], passages: Sequence[Passage], seen: Geometry, chart: Mission, rules: Rules
+) -> Survey:
+    """`chart` is the mission in metres."""
+    roles = {thing: _role_of(thing, rules) for thing in things}
+    placed = [thing for thing in things if thing.lead.fix.is_placed and thing.lead.fix.doubt < _VAGUE]
+    can_see_marks = gaps_of(passages, chart, rules).get("mark-missing") != "model"
+    buoys = [thing for thing in placed if roles[thing] in ("mark", "float")]
+    others = [t for t in placed if roles[t] not in ("mark", "float") and t.size[0] < 6 and t.size[1] > 0.8]
+    stations = check_marks(chart.marks, buoys, others, seen if can_see_marks else Point(), rules.limits)
+
+    findings, charted, is_placed = [], {station.buoy for station in stations}, set(placed)
+    for mark, state, buoy in stations:
+        if buoy and state == "off-station":
+            found = _finding("mark-off-station", buoy)
+            findings.append(replace(found, name=mark.name, off_station_m=mark.point.distance(found.point)))
+        elif state == "missing":
+            evidence = tuple(_views_of(mark.name, mark.point, passages))
+            findings.append(Finding("", "mark-missing", evidence, (), mark.point, name=mark.name))
+    zones = shapely.union_all(list(chart.zones.values()))
+    shapely.prepare([zones, chart.channel])
+    for thing in (thing for thing in things if thing not in charted):
+        hazards = _hazards(thing, roles[thing], thing in is_placed, chart, zones, rules)
+        if hazard := next(hazards, None):
+            findings.append(_finding(hazard, thing))
+    return Survey(_in_patches(findings), {station.mark.name: station.state for station in stations})
+
+
+def _role_of(thing: Thing, rules: Rules) -> Role | None:
+    role = rules.role_of(thing.label)
+    if role in VESSELS and np.less(thing.size, _LEAST_VESSEL).all() and not thing.lead.fix.velocity.any():
+        return "rubbish" if "rubbish" in map(rules.role_of, thing.lead.passage.classes) else None
+    return role
+
+
+def _hazards(
+    thing: Thing, role: Role | None, is_placed: bool, chart: Mission, zones: Geometry, rules: Rules
+) -> Iterator[Hazard]:
+    """The gravest first."""
+    fix = thing.lead.fix
+    # Where near things are placed, one that is not lies beyond the water that was seen, or ashore.
+    is_near = is_placed or np.isnan(thing.lead.sights["x"]).any() or not len(thing.lead.passage.views.seconds)
+    if role == "person" and any(
+        _is_in_water(t.label, t.id, t.passage) for t in thing.traces if t.role == role
+    ):
+        yield "person-in-water"
+    if role in VESSELS and is_placed and fix.is_ranged:
+        if chart.channel and shapely.contains_xy(chart.channel, *fix.point):
+            length = thing.length
+            if length >= rules.limits.large_ship_m if length else role == "ship":
+                yield "large-ship"
+        if fix.is_still and shapely.contains_xy(zones, *fix.point):
+            yield "illegal-mooring"
+    if (role == "float" and is_near) or (
+        role == "mark" and is_placed and chart.marks and not thing.identity[1]
+    ):
+        yield "uncharted-float"
+    if role in ("aquaculture", "rubbish") and is_near:
+        yield role
+
+
+def _is_in_water(label: str, track: int, passage: Passage) -> bool:
+    """Only for the class `person` does a voyage tell the water from a deck or a bank."""
+    return label != "person" or track in passage.in_water
+
+
+def _finding(hazard: Hazard, thing: Thing) -> Finding:
+    fix, best, (name, mmsi, _) = thing.lead.fix, thing.lead.best, thing.identity
+    is_vessel = hazard in ("large-ship", "illegal-mooring")
+    return Finding(
+        "",
+        hazard,
+        tuple(trace.evidence for trace in thing.traces),
+        (),
+        Point(fix.point) if fix.is_placed else None,
+        doubt_m=fix.doubt if fix.is_placed else None,
+        seen_from=None if math.isnan(best["x"]) else (best["x"], best["y"]),
+        label=thing.label,
+        name=name if is_vessel else None,
+        mmsi=mmsi,
+        length_m=thing.length if is_vessel else None,
+    )
+
+
+def _views_of(name: str, station: Point, passages: Sequence[Passage]) -> Iterator[Evidence]:
+    for passage in sorted(passages, key=lambda passage: passage.seen.distance(station)):
+        if passage.seen.intersects(station):
+            row, heading = passage.views.best_of(station), passage.heading
+            camera, seconds = passage.cameras[passage.views.cameras[row]], float(passage.views.seconds[row])
+            time = heading.began and heading.began + seconds
+            yield Evidence(heading.folder, f"mark:{name}", None, camera, seconds, time)
+
+
+def _in_patches(findings: list[Finding]) -> list[Finding]:
+    """Each piece of rubbish or gear joins the best seen one beside it."""
+    kept: dict[int, Finding] = {}
+    tree = shapely.STRtree([each.point for each in findings])
+    for number, found in enumerate(findings):
+        is_piece = found.point and found.hazard in ("rubbish", "aquaculture")
+        near = sorted(tree.query(found.point, "dwithin", _PATCH)) if is_piece and found.point else []
+        first = next((n for n in near if n in kept and kept[n].hazard == found.hazard), None)
+        if first is None:
+            kept[number] = found
+        else:
+            kept[first] = replace(kept[first], evidence=kept[first].evidence + found.evidence)
+    return list(kept.values())

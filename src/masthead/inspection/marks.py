@@ -1,0 +1,64 @@
+"""Whether each charted mark is where it should be."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely import Geometry
+
+from masthead.inspection.mission import Mark
+from masthead.inspection.results import MarkState
+from masthead.inspection.rules import Limits
+from masthead.inspection.things import Thing
+
+_SEEN = 0.7  # the share of a station's circle that must have been seen, with its middle, to call it empty
+
+
+class Station(NamedTuple):
+    mark: Mark
+    state: MarkState
+    buoy: Thing | None
+
+
+def check_marks(
+    marks: Sequence[Mark], buoys: Sequence[Thing], others: Sequence[Thing], seen: Geometry, limits: Limits
+) -> list[Station]:
+    """`others` are things that might be a mark which the model took for something else."""
+    real = [mark for mark in marks if not mark.is_virtual]
+    radii = {mark: mark.radius_m or limits.on_station_m for mark in real}
+    kept = _paired(radii, buoys)
+    doubted = _paired({mark: radii[mark] for mark in real if mark not in kept}, others)
+    shapely.prepare(seen)
+    empty = [m for m in real if m not in kept and m not in doubted and _was_seen(m, radii[m], seen)]
+    taken = set(kept.values())
+    adrift = _paired({m: max(limits.adrift_m, radii[m]) for m in empty}, [b for b in buoys if b not in taken])
+    states: dict[Mark, MarkState] = dict.fromkeys(real, "unseen")
+    states |= dict.fromkeys(empty, "missing") | dict.fromkeys(adrift, "off-station")  # type: ignore[arg-type]
+    states |= dict.fromkeys(kept, "on-station")
+    return [Station(mark, states.get(mark, "virtual"), kept.get(mark) or adrift.get(mark)) for mark in marks]
+
+
+def _paired(radii: dict[Mark, float], things: Sequence[Thing]) -> dict[Mark, Thing]:
+    """The nearest first, each within the mark's radius and its own doubt."""
+    if not (radii and things):
+        return {}
+    marks, points = list(radii), shapely.points([thing.lead.fix.point for thing in things])
+    stations, reaches = np.array([mark.point for mark in marks]), np.array(list(radii.values()))
+    doubts = np.array([thing.lead.fix.doubt for thing in things])
+    rows, columns = shapely.STRtree(points).query(stations, "dwithin", reaches + doubts.max())
+    distances = shapely.distance(stations[rows], points[columns])
+    pairs, taken = {}, set()
+    for distance, row, column in sorted(zip(distances, rows, columns, strict=True)):
+        if distance < reaches[row] + doubts[column] and marks[row] not in pairs and column not in taken:
+            pairs[marks[row]] = things[column]
+            taken.add(column)
+    return pairs
+
+
+def _was_seen(mark: Mark, radius: float, seen: Geometry) -> bool:
+    turns, reaches = 2.4 * np.arange(40), radius * np.sqrt(np.arange(40) / 40)  # evenly over its circle
+    is_seen = shapely.contains_xy(
+        seen, mark.point.x + reaches * np.cos(turns), mark.point.y + reaches * np.sin(turns)
+    )
+    return bool(is_seen[0] and is_seen.mean() >= _SEEN)
