@@ -1,0 +1,146 @@
+"""An inspection as SVG, for static/chart.css to style and static/chart.js to bring to life."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely import Geometry, Point
+from shapely.ops import nearest_points
+
+from masthead.inspection.plane import Plane
+from masthead.inspection.results import Finding, Inspection
+from masthead.report.figures import Figures, round_step
+from masthead.report.graticule import north_of, rules_of
+from masthead.report.markup import render
+from masthead.report.views import WIDTH, View, mirrored, view_of
+from masthead.report.words import words
+
+_SMOOTH_M = 0.25
+_PIECE_M, _PIECE_POINTS = 50, 40  # a browser skips the pieces of a line that are out of view
+
+
+class Pin(NamedTuple):
+    """What keeps its size on the screen."""
+
+    point: Point
+    kind: str  # finding, stretch, mark or area
+    state: str
+    label: str
+    toward: Point | None = None  # the side on which its label goes best
+    finding: Finding | None = None
+
+
+def chart_svg(inspection: Inspection, language: str = "en") -> str:
+    """User units are the plane's metres with y negated. Empty where nothing has a position.
+
+    A finding has `data-finding`, and is numbered by its place in `inspection.findings`, from 1.
+    """
+    chart = chart_of(inspection, language)
+    return chart.svg() if chart else ""
+
+
+def legend_html(language: str = "en") -> str:
+    return render("legend.html", language, {})
+
+
+def chart_of(inspection: Inspection, language: str) -> Chart | None:
+    chart = Chart(inspection, inspection.plane, language) if inspection.plane else None
+    return chart if chart and chart.shapes else None
+
+
+class Chart:
+    def __init__(self, inspection: Inspection, plane: Plane, language: str) -> None:
+        self._plane, self._language = plane, language
+        self._layers = [(kind, shapely.simplify(s, _SMOOTH_M)) for kind, s in _layers(inspection, plane) if s]
+        self._pins = list(_pins(inspection, plane, language))
+        self.shapes = [*(shape for _, shape in self._layers), *(pin.point for pin in self._pins)]
+        self._tree = shapely.STRtree(self.shapes)
+
+    def svg(self, sheet: View | None = None, name: str = "chart") -> str:
+        """The whole, or one sheet of it. `name` tells the charts of one page apart."""
+        view = sheet or view_of(self.shapes)
+        window = view.window.buffer(10 * view.unit).bounds
+        layers, pins = [], []
+        for index in sorted(self._tree.query(view.window)):
+            if index < len(self._layers):
+                kind, shape = self._layers[index]
+                shape = shapely.clip_by_rect(shape, *window) if sheet else shape
+                layers += [(kind, path) for path in _paths(mirrored(shape, view.turn))]
+            else:
+                pins.append(self._pins[index - len(self._layers)])
+        places, sides = (
+            shapely.get_coordinates(mirrored(shapely.MultiPoint(points), view.turn))
+            for points in ([pin.point for pin in pins], [pin.toward or pin.point for pin in pins])
+        )
+        angles = np.degrees(np.arctan2(*(sides - places).T[::-1])).round()
+        bar_m = round_step(view.unit * WIDTH / 5)
+        values = {
+            "name": name,
+            "view": view,
+            "width": WIDTH,
+            "is_sheet": bool(sheet),
+            "layers": layers,
+            "pins": list(zip(pins, places.round(1).tolist(), angles.tolist(), strict=True))[::-1],
+            "rules": [(_path(rule.line), rule) for rule in rules_of(self._plane, view)],
+            "north": north_of(self._plane, view),
+            "bar": (bar_m / view.unit, Figures(self._language).length(bar_m)),
+        }
+        return render("chart.svg", self._language, values)
+
+
+def _layers(inspection: Inspection, plane: Plane) -> Iterator[tuple[str, Geometry | None]]:
+    """From the bottom up, with their classes."""
+    latest, mission = inspection.patrols[-1], inspection.mission
+    zones = [plane.shape_of(zone) for zone in mission.zones.values()] if mission else []
+    waters = [stretch.water for stretch in inspection.stretches]
+    yield "seen", latest.seen
+    yield from ((f"border {stretch.safety}", stretch.water) for stretch in inspection.stretches)
+    yield from (("water", water) for water in waters)
+    yield "hatch", shapely.union_all([*waters, *zones]).difference(latest.seen)
+    yield from (("zone", zone) for zone in zones)
+    if mission:
+        yield "channel", mission.channel and shapely.boundary(plane.shape_of(mission.channel))
+        yield "route", mission.route and plane.shape_of(mission.route)
+    yield "path", latest.path
+
+
+def _pins(inspection: Inspection, plane: Plane, language: str) -> Iterator[Pin]:
+    """The most important first."""
+    said, mission = words(language), inspection.mission
+    for number, finding in enumerate(inspection.findings, 1):
+        if finding.point:
+            state = finding.level if finding.is_open else "closed"
+            yield Pin(finding.point, "finding", state, str(number), finding=finding)
+    for stretch in inspection.stretches:
+        if stretch.water:
+            inside = shapely.point_on_surface(stretch.water)
+            edge = nearest_points(shapely.boundary(stretch.water), inside)[0]
+            label = f"{said['chart']['stretch'].format(stretch.number)} {said['level'][stretch.safety]}"
+            yield Pin(
+                edge, "stretch", stretch.safety, label, Point(2 * edge.x - inside.x, 2 * edge.y - inside.y)
+            )
+    for mark in mission.marks if mission else ():
+        station = inspection.marks.get(mark.name, "unseen")
+        label = _short(mark.name) + ("" if station == "on-station" else f" {said['mark'][station]}")
+        yield Pin(shapely.centroid(plane.shape_of(mark.point)), "mark", station, label)
+    for name, zone in mission.zones.items() if mission else ():
+        yield Pin(shapely.point_on_surface(plane.shape_of(zone)), "area", "", _short(name))
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 24 else f"{name[:23]}…"
+
+
+def _paths(shape: Geometry) -> Iterator[str]:
+    for part in shapely.get_parts(shape):
+        if part.geom_type == "Polygon":
+            yield "".join(f"{_path(shapely.get_coordinates(ring))}z" for ring in shapely.get_rings(part))
+        else:
+            points = shapely.get_coordinates(part.segmentize(max(_PIECE_M, part.length / 1e4)))
+            for start in range(0, len(points) - 1, _PIECE_POINTS):
+                yield _path(points[start : start + _PIECE_POINTS + 1])
+
+
+def _path(points: np.ndarray) -> str:
+    return "M" + " ".join(map(str, points.round(1).ravel().tolist()))
