@@ -16,7 +16,8 @@ from masthead.geometry.camera import View, rays_along, rig_from_camera
 from masthead.geometry.earth import bearing_of, dip_at, horizon_dip, offset_between
 from masthead.media.sources import read_frames
 from masthead.navigation.logbook import Logbook
-from masthead.rig.file import Polygon, Rig
+from masthead.rig.camera import Polygon
+from masthead.rig.file import Rig
 from masthead.rig.moments import files_of
 from masthead.scene.voyage import Pose
 from masthead.tracking.eye import USUAL_HEIGHT

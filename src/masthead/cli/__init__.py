@@ -7,15 +7,32 @@ from typing import Annotated
 
 import typer
 
-from masthead.cli import calibrate, check, data, dehaze, detect, evaluate, model, read, run, stitch, train
+from masthead.cli import (
+    calibrate,
+    check,
+    data,
+    dehaze,
+    demo,
+    detect,
+    evaluate,
+    mission,
+    model,
+    read,
+    report,
+    run,
+    stitch,
+    train,
+)
 from masthead.cli.terminal import complain
 from masthead.errors import InputError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
+app.command("demo")(demo.demo)
 app.command("detect")(detect.detect)
 app.command("run")(run.run)
+app.command("report")(report.report)
 app.command("check")(check.check)
 app.command("calibrate")(calibrate.calibrate)
 app.command("read")(read.read)
@@ -23,6 +40,7 @@ app.command("dehaze")(dehaze.dehaze)
 app.command("stitch")(stitch.stitch)
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
+app.add_typer(mission.app, name="mission")
 app.add_typer(model.app, name="model")
 app.add_typer(data.app, name="data")
 
