@@ -27,7 +27,7 @@ class Pin(NamedTuple):
     kind: str  # finding, stretch, mark or area
     state: str
     label: str
-    toward: Point | None = None  # the side on which its label goes best
+    avoid: Point | None = None  # its label goes best on the other side
     finding: Finding | None = None
 
 
@@ -71,9 +71,9 @@ class Chart:
                 pins.append(self._pins[index - len(self._layers)])
         places, sides = (
             shapely.get_coordinates(mirrored(shapely.MultiPoint(points), view.turn))
-            for points in ([pin.point for pin in pins], [pin.toward or pin.point for pin in pins])
+            for points in ([pin.point for pin in pins], [pin.avoid or pin.point for pin in pins])
         )
-        angles = np.degrees(np.arctan2(*(sides - places).T[::-1])).round()
+        angles = np.degrees(np.arctan2(*(places - sides).T[::-1])).round()
         bar_m = round_step(view.unit * WIDTH / 5)
         values = {
             "name": name,
@@ -117,15 +117,20 @@ def _pins(inspection: Inspection, plane: Plane, language: str) -> Iterator[Pin]:
             inside = shapely.point_on_surface(stretch.water)
             edge = nearest_points(shapely.boundary(stretch.water), inside)[0]
             label = f"{said['chart']['stretch'].format(stretch.number)} {said['level'][stretch.safety]}"
-            yield Pin(
-                edge, "stretch", stretch.safety, label, Point(2 * edge.x - inside.x, 2 * edge.y - inside.y)
-            )
-    for mark in mission.marks if mission else ():
+            yield Pin(edge, "stretch", stretch.safety, label, inside)
+    if not mission:
+        return
+    route = mission.route and plane.shape_of(mission.route)
+
+    def ashore(shape: Geometry, kind: str, state: str, label: str) -> Pin:
+        point = shapely.point_on_surface(plane.shape_of(shape))
+        return Pin(point, kind, state, label, nearest_points(route, point)[0] if route else None)
+
+    for mark in mission.marks:
         station = inspection.marks.get(mark.name, "unseen")
         label = _short(mark.name) + ("" if station == "on-station" else f" {said['mark'][station]}")
-        yield Pin(shapely.centroid(plane.shape_of(mark.point)), "mark", station, label)
-    for name, zone in mission.zones.items() if mission else ():
-        yield Pin(shapely.point_on_surface(plane.shape_of(zone)), "area", "", _short(name))
+        yield ashore(mark.point, "mark", station, label)
+    yield from (ashore(zone, "area", "", _short(name)) for name, zone in mission.zones.items())
 
 
 def _short(name: str) -> str:

@@ -12,7 +12,7 @@ from masthead.inspection.plane import Plane
 from masthead.report.figures import degrees, round_step
 from masthead.report.views import WIDTH, View, mirrored
 
-_MOST_APART = 300  # pixels
+_MOST_APART, _LABEL = 300, (64, 14)  # pixels
 
 
 class Rule(NamedTuple):
@@ -25,6 +25,7 @@ def rules_of(plane: Plane, view: View) -> Iterator[Rule]:
     centre = np.array(plane.place_of(view.window.centroid))
     per_pixel = view.unit / 111_200 / np.array([1, max(math.cos(math.radians(centre[0])), 0.01)])
     reach = np.minimum(per_pixel * WIDTH, 60)
+    labelled: list[np.ndarray] = []
     for axis, sides in enumerate(["NS", "EW"]):
         step = round_step(per_pixel[axis] * _MOST_APART)
         for angle in np.arange((centre - reach)[axis] // step + 1, (centre + reach)[axis] / step) * step:
@@ -34,7 +35,10 @@ def rules_of(plane: Plane, view: View) -> Iterator[Rule]:
             if len(within := shapely.get_coordinates(shapely.clip_by_rect(line, *view.bounds))):
                 label = degrees((angle + 180) % 360 - 180, sides, max(0, -math.floor(math.log10(step))))
                 is_upright = int(np.ptp(within, axis=0).argmax())
-                yield Rule(shapely.get_coordinates(line), label, within[within[:, is_upright].argmin()])
+                at = within[within[:, is_upright].argmin()]
+                if not any((abs(at - other) / view.unit < _LABEL).all() for other in labelled):
+                    labelled.append(at)
+                    yield Rule(shapely.get_coordinates(line), label, at)
 
 
 def north_of(plane: Plane, view: View) -> float:

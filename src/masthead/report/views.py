@@ -12,7 +12,7 @@ from shapely import Geometry, Polygon, affinity
 from masthead.inspection.results import Inspection, Stretch
 
 WIDTH = 700  # pixels: of an A4 page within its margins
-_MARGIN, _LEAST_M = 56, 120
+_MARGIN, _LEAST_M = 36, 120
 _SHEET_M, _MOST_SHEETS = 1000, 60
 
 
@@ -45,7 +45,9 @@ def mirrored[Shape: Geometry](shape: Shape, turn: float) -> Shape:
 def view_of(shapes: Sequence[Geometry], heights: tuple[float, float] = (300, 460), turn: float = 0) -> View:
     """`heights` are the least and the most."""
     left, top, right, bottom = mirrored(shapely.MultiPoint(_outline(shapes)), turn).bounds
-    unit = max(max(right - left, _LEAST_M) / (WIDTH - _MARGIN), (bottom - top) / (heights[1] - 2 * _MARGIN))
+    unit = max(
+        max(right - left, _LEAST_M) / (WIDTH - 2 * _MARGIN), (bottom - top) / (heights[1] - 2 * _MARGIN)
+    )
     height = max(heights[0], (bottom - top) / unit + 2 * _MARGIN)
     return View((left + right - WIDTH * unit) / 2, (top + bottom - height * unit) / 2, unit, height, turn)
 

@@ -138,10 +138,13 @@ globalThis.MastheadChart = class {
     });
     for (const pin of this.shown) {
       const [x, y] = pixelOf(pin);
-      const boxes = [0, 180, -90, 90, -45, 45, -135, 135].map((turn) => {
+      // A stretch's label is its level's only cue but colour, so it may stand farther off.
+      const spots = [0, 180, -90, 90, -45, 45, -135, 135].map((turn) => [turn, 0]);
+      if (pin.node.classList.contains("stretch")) spots.splice(1, 0, [0, 14], [0, 28]);
+      const boxes = spots.map(([turn, farther]) => {
         const angle = ((pin.angle + turn) * Math.PI) / 180;
         const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-        const reach = Math.min((pin.width / 2 + 8) / Math.abs(cos), (pin.id ? 13 : 17) / Math.abs(sin));
+        const reach = farther + Math.min((pin.width / 2 + 10) / Math.abs(cos), (pin.id ? 14 : 19) / Math.abs(sin));
         const [cx, cy] = [x + reach * cos, y + reach * sin];
         return [cx - pin.width / 2, cy - 5, cx + pin.width / 2, cy + 5];
       });
