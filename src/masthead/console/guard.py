@@ -35,7 +35,9 @@ class Access:
         """Only a name can be made to point here by another site."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            return name in ("localhost", *map(str.lower, self.names)) or bool(ipaddress.ip_address(name))
+            if name in ("localhost", *map(str.lower, self.names)):
+                return True
+            return ipaddress.ip_address(name).is_loopback or bool(self.token)
         except ValueError:
             return False
 

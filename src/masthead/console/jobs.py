@@ -129,9 +129,11 @@ class Jobs:
         except (InputError, OSError) as error:
             fault = str(error)
         with self._lock:
+            if job.voyage and not (job.voyage / FILE).exists():
+                shutil.rmtree(job.voyage, ignore_errors=True)
+                job.voyage = None
             if job.state != "cancelled":  # a damaged video has a fault, and a voyage too
-                job.fault = fault and job.plainly(fault)
-                job.state = "done" if job.voyage and (job.voyage / FILE).exists() else "failed"
+                job.fault, job.state = fault and job.plainly(fault), "done" if job.voyage else "failed"
 
     def _follow(self, job: Job) -> str | None:
         seconds, files = duration(job.files["video"]), dict(job.files)
@@ -140,7 +142,8 @@ class Jobs:
             with self._lock:
                 if job.state != "waiting":
                     return None
-                job.voyage = dated_folder(self._folder)
+                (voyage := dated_folder(self._folder)).mkdir()  # so that it is never another's
+                job.voyage = voyage
                 options = [*(job.settings or ()), *files.items(), ("out", job.voyage)]
                 command += ["--json", *(f"--{key}={value}" for key, value in options if value)]
                 job.state, job.process = "running", (process := _started(command, errors.fileno()))

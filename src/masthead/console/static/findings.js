@@ -17,7 +17,7 @@ export function showFindings(page) {
   list.replaceChildren(...items);
   if (!findings.length) list.append(html("li", { class: "empty" }, words.findings.none));
   if (unchecked.length) list.append(html("li", { class: "gaps" }, html("b", {}, words.summary.gaps), unchecked));
-  $("#findings h2").textContent = `Findings: ${findings.filter((each) => each.review).length} of ${findings.length} reviewed`;
+  $("#findings h2").textContent = `${findings.filter((each) => each.review).length} of ${findings.length} reviewed`;
   $(".chosen", list)?.scrollIntoView({ block: "nearest" });
   filter.onchange = () => showFindings(page);
 }
@@ -60,8 +60,9 @@ function details(finding, { key, inspection: { words }, reload }) {
     html(
       "small",
       {},
-      `${where} · ${date(finding.time)} `,
-      isElsewhere && html("a", { href: `#voyage/${finding.evidence[0].voyage}` }, "Go to its voyage"),
+      where,
+      " ",
+      isElsewhere && html("a", { href: `#voyage/${finding.evidence[0].voyage}` }, `Seen on ${date(finding.time)}`),
     ),
     note,
     html(

@@ -59,6 +59,7 @@ export function show() {
   Object.assign($("#state"), { hidden: false, className: `chip ${moment ? "ok" : isBad ? "bad" : ""}` });
   fill($("#state"), title);
   showAlarms(moment?.alerts ?? [{ kind: state, message, is_urgent: isBad }], "No alarms");
+  showOwn(moment);
   if (page.hidden) return;
 
   const camera = rig.cameras[view]?.name;
@@ -68,7 +69,6 @@ export function show() {
   else screen.blank("Waiting for a picture");
   page.classList.toggle("panorama", view === PANORAMA);
   showViews(rig, moment);
-  showOwn(moment);
   fill($("#radar h2"), rig.is_ashore ? "North up" : "Head up");
   $("#auto").ariaPressed = plot.isAuto;
   plot.show(rig, moment, chosen);
@@ -94,6 +94,7 @@ function showOwn(moment) {
     Time: moment?.time ? clock(moment.time) : span(moment?.seconds),
     ...(moment?.pod && { Pod: [moment.pod.state, moment.pod.name ?? moment.pod.subject].join(" ") }),
   };
+  $("#own").hidden = page.hidden;
   fill($("#own"), Object.entries(figures).map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 }
 

@@ -15,7 +15,7 @@ const line = (kind, from, to) => svg("path", { class: kind, d: `M${from}L${to}` 
 const label = (kind, [x, y], words) => svg("text", { class: kind, x, y }, words);
 
 export class Plot {
-  #step = 3;
+  #step = 1;
   #neededAt = 0;
   isAuto = true;
 
@@ -46,11 +46,13 @@ export class Plot {
     );
   }
 
-  /** It widens at once, and narrows only after a while, so that it does not hunt. */
+  /** To the nearer tracks, which a far one would crowd together. It narrows late, so that it does not hunt. */
   #fit(tracks) {
-    const farthest = Math.max(100, ...tracks.map((track) => track.range_m ?? 0));
+    const ranges = tracks.map((track) => track.range_m).filter(Boolean);
+    const limit = Math.max(180, 3 * Math.min(...ranges));
+    const farthest = Math.max(80, ...ranges.filter((range) => range < limit));
     const step = RANGES.findLastIndex((range) => range < 1.1 * farthest) + 1;
-    if (step >= this.#step || (tracks.length && Date.now() - this.#neededAt > 15000)) {
+    if (step >= this.#step || Date.now() - this.#neededAt > 10000) {
       this.#step = Math.min(step, RANGES.length - 1);
       this.#neededAt = Date.now();
     }
@@ -91,6 +93,6 @@ function target(track, range, heading, mark) {
     isPlaced
       ? svg("circle", { cx: x, cy: y, r: 2.6 })
       : svg("path", { class: "beyond", d: "M0-2l3 5h-6z", transform: `translate(${x} ${y})rotate(${track.relative_bearing_deg})` }),
-    label("", [x + (x > 85 ? -8 : 8), y + 1], track.id),
+    label("", [x + (x < 0 === isPlaced ? -8 : 8), y + (isPlaced ? 0 : -y / 20)], track.id),
   );
 }

@@ -53,10 +53,10 @@ function outline(track, [x1, y1, x2, y2], moment, chosen) {
   if (!track) return null;
   const style = { left: percent(x1), top: percent(y1), width: percent(x2 - x1), height: percent(y2 - y1) };
   const edges = `${x1 > 0.85 ? "at-right" : ""} ${y1 < 0.08 ? "at-top" : ""}`;
-  const about = [track.name ?? track.label, track.range_m != null && metres(track.range_m)].filter(Boolean);
+  const about = [track.name, track.range_m != null && metres(track.range_m)].map((each) => each && ` · ${each}`);
   return html(
     "div",
     { class: `${markOf(track, moment, chosen)} ${edges}`, style, "data-track": track.id },
-    html("span", {}, html("b", {}, track.id), html("i", {}, ` ${about.join(" · ")}`)),
+    html("span", {}, html("i", {}, `${track.label} `), html("b", {}, track.id), html("i", {}, about)),
   );
 }

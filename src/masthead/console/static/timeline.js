@@ -1,10 +1,10 @@
 // Moving along a voyage. One frame is asked for at a time, and the last place asked for always gets its own.
 import { moveBoat } from "./chart.js";
-import { $, api, fill, html, pause, percent, telling } from "./dom.js";
+import { $, api, fill, html, pause, percent } from "./dom.js";
 import { clock, span } from "./format.js";
 import { decoded, Screen } from "./screen.js";
 
-const [slider, camera, play] = [$("#timeline input"), $("#camera"), $("#play")];
+const [replay, slider, camera, play] = [$("#replay"), $("#timeline input"), $("#camera"), $("#play")];
 const screen = new Screen($("#replay .screen"));
 let [key, track, wanted, isAsking] = [null, null, null, false];
 
@@ -33,20 +33,20 @@ export function showTimeline(voyage, { findings, alerts, words }, onChoose) {
 }
 
 /** `evidence` names a camera, and a track to pick out. */
-export const seek = telling(async (seconds, evidence) => {
+export async function seek(seconds, evidence) {
   if (evidence) [camera.value, track] = [evidence.camera, evidence.track];
   slider.value = seconds;
   wanted = `voyages/${key}/moment?${new URLSearchParams({ seconds, camera: camera.value })}`;
   if (isAsking) return;
-  isAsking = true;
+  isAsking = replay.ariaBusy = true;
   try {
     for (let shown; shown !== wanted; ) await show(await api((shown = wanted)));
   } catch (error) {
     screen.blank("No picture", error.message, true);
   } finally {
-    isAsking = false;
+    isAsking = replay.ariaBusy = false;
   }
-});
+}
 
 async function show(moment) {
   const picture = await decoded(moment.picture);
@@ -55,7 +55,8 @@ async function show(moment) {
   picture?.bitmap.close();
   moveBoat(moment.boat);
   fill($("#clock"), `${span(moment.seconds)} / ${span(+slider.max)}`, moment.time && html("small", {}, clock(moment.time)));
-  fill($("#standing"), moment.alerts.map((each) => html("span", { class: `chip ${each.is_urgent ? "bad" : "warned"}` }, each.message)));
+  // The log holds an alert's first words, so they go with their time.
+  fill($("#standing"), moment.alerts.map((each) => html("span", {}, `${span(each.began_s)} ${each.message}`)));
 }
 
 slider.oninput = camera.onchange = () => seek(slider.valueAsNumber);

@@ -24,7 +24,7 @@ async function load(keepsView) {
   const voyage = voyages.find((each) => each.key === key);
   const seen = seen_share == null ? "" : ` · ${Math.floor(100 * seen_share)}% seen`;
   fill($("#voyage h1"), voyage.mission ?? voyage.name);
-  fill($("#safety"), html("span", { class: `chip level ${safety}` }, `Risk: ${words.level[safety].toLowerCase()}${seen}`));
+  fill($("#safety"), html("span", { class: `chip ${safety}` }, `Risk: ${words.level[safety].toLowerCase()}${seen}`));
   fill($("#sibling"), voyages.map(({ key, began, craft }) => html("option", { value: key }, date(began), craft && ` · ${craft}`)));
   $("#sibling").value = key;
   linkReport();
