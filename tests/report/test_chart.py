@@ -1,5 +1,6 @@
 from dataclasses import replace
 from string import Formatter
+from typing import get_args
 from xml.etree import ElementTree
 
 import pytest
@@ -7,6 +8,8 @@ import shapely
 
 from masthead.errors import InputError
 from masthead.inspection.plane import Plane
+from masthead.inspection.results import Change, Gap, MarkState
+from masthead.inspection.rules import Hazard, Role
 from masthead.report.chart import chart_of, chart_svg
 from masthead.report.figures import Figures
 from masthead.report.graticule import north_of, rules_of
@@ -17,7 +20,7 @@ from masthead.report.words import words
 def test_findings_lie_at_the_planes_metres_with_y_negated(river):
     pins = {
         g.get("data-finding"): g
-        for g in ElementTree.fromstring(chart_svg(river)).iterfind("*[@data-finding]")
+        for g in ElementTree.fromstring(chart_svg(river)).iterfind(".//*[@data-finding]")
     }
     placed = [finding for finding in river.findings if finding.point]
     assert len(pins) == len(placed) == 6
@@ -77,3 +80,16 @@ def test_the_languages_have_the_same_keys_and_fields():
     assert outline(words("en")) == outline(words("zh"))
     with pytest.raises(InputError, match="en, zh"):
         words("fr")
+
+
+def test_every_value_has_its_words():
+    kinds = {
+        "hazard": Hazard,
+        "action": Hazard,
+        "role": Role,
+        "change": Change,
+        "gap": Gap,
+        "mark": MarkState,
+    }
+    for table, kind in kinds.items():
+        assert set(words("en")[table]) == set(get_args(kind.__value__))

@@ -29,7 +29,7 @@ def test_it_says_what_was_found_and_what_was_not_seen(opened, river, awkward):
         summary = page.inner_text("#summary")
         for said in ["Critical", "70%", "Aquaculture gear: The model", "cut short", "42 s", "S5, S6"]:
             assert said in summary
-        assert page.locator("#findings > article .serial").all_text_contents() == list("12345")
+        assert page.locator("article:not(#closed *) .serial").all_text_contents() == list("12345")
         assert page.locator("#closed .serial").all_text_contents() == list("67")
         assert "Not known" in page.text_content("#finding-4")
         assert "Not rated" in page.inner_text("#stretch-5")
@@ -72,15 +72,15 @@ def test_the_chart_pans_zooms_and_leads_to_findings(opened, river):
 
 def test_it_prints_whole_on_a4_in_chinese(opened, river):
     with opened(river, "zh", viewport={"width": 695, "height": 1000}) as page:
-        page.click("[data-zoom='2']")
+        page.click("#finding-3 h4 a")
         page.evaluate(
             "addEventListener('beforeprint', () => printed = document.querySelector('.live').outerHTML)"
         )
         assert re.search(rb"/MediaBox \[0 0 59[45][.\d]* 84[12]", page.pdf(prefer_css_page_size=True))
-        assert "finding critical crowded" not in page.evaluate("printed")
+        assert "finding critical" in page.evaluate("printed")  # which the zoom had left behind
         page.emulate_media(media="print")
         assert page.evaluate("document.documentElement.scrollWidth") <= 695
-        assert page.locator(".sheet .finding.mute, .sheet .stretch.low.mute").count() == 0
+        assert set(page.locator(".sheet .finding:not(.mute) text").all_text_contents()) == set("123567")
         assert not re.search("[a-z]{4}", page.inner_text("#summary .tiles") + page.inner_text("#by-kind"))
 
 

@@ -1,5 +1,6 @@
 """An inspection as SVG, for static/chart.css to style and static/chart.js to bring to life."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,14 +11,15 @@ from shapely.ops import nearest_points
 
 from masthead.inspection.plane import Plane
 from masthead.inspection.results import Finding, Inspection
+from masthead.inspection.rules import LEVELS
 from masthead.report.figures import Figures, round_step
 from masthead.report.graticule import north_of, rules_of
 from masthead.report.markup import render
+from masthead.report.paths import path_of, paths_of
 from masthead.report.views import WIDTH, View, mirrored, view_of
 from masthead.report.words import words
 
 _SMOOTH_M = 0.25
-_PIECE_M, _PIECE_POINTS = 50, 40  # a browser skips the pieces of a line that are out of view
 
 
 class Pin(NamedTuple):
@@ -61,12 +63,12 @@ class Chart:
         """The whole, or one sheet of it. `name` tells the charts of one page apart."""
         view = sheet or view_of(self.shapes)
         window = view.window.buffer(10 * view.unit).bounds
-        layers, pins = [], []
+        layers, pins = defaultdict(list), []
         for index in sorted(self._tree.query(view.window)):
             if index < len(self._layers):
                 kind, shape = self._layers[index]
                 shape = shapely.clip_by_rect(shape, *window) if sheet else shape
-                layers += [(kind, path) for path in _paths(mirrored(shape, view.turn))]
+                layers[kind].append(mirrored(shape, view.turn))
             else:
                 pins.append(self._pins[index - len(self._layers)])
         places, sides = (
@@ -80,9 +82,9 @@ class Chart:
             "view": view,
             "width": WIDTH,
             "is_sheet": bool(sheet),
-            "layers": layers,
+            "layers": [(kind, path) for kind, shapes in layers.items() for path in paths_of(shapes)],
             "pins": list(zip(pins, places.round(1).tolist(), angles.tolist(), strict=True))[::-1],
-            "rules": [(_path(rule.line), rule) for rule in rules_of(self._plane, view)],
+            "rules": [(path_of(rule.line), rule) for rule in rules_of(self._plane, view)],
             "north": north_of(self._plane, view),
             "bar": (bar_m / view.unit, Figures(self._language).length(bar_m)),
         }
@@ -95,7 +97,10 @@ def _layers(inspection: Inspection, plane: Plane) -> Iterator[tuple[str, Geometr
     zones = [plane.shape_of(zone) for zone in mission.zones.values()] if mission else []
     waters = [stretch.water for stretch in inspection.stretches]
     yield "seen", latest.seen
-    yield from ((f"border {stretch.safety}", stretch.water) for stretch in inspection.stretches)
+    for safety in ("unseen", *LEVELS):  # so that from afar the worst is what shows
+        yield from (
+            (f"border {safety}", each.water) for each in inspection.stretches if each.safety == safety
+        )
     yield from (("water", water) for water in waters)
     yield "hatch", shapely.union_all([*waters, *zones]).difference(latest.seen)
     yield from (("zone", zone) for zone in zones)
@@ -135,17 +140,3 @@ def _pins(inspection: Inspection, plane: Plane, language: str) -> Iterator[Pin]:
 
 def _short(name: str) -> str:
     return name if len(name) <= 24 else f"{name[:23]}…"
-
-
-def _paths(shape: Geometry) -> Iterator[str]:
-    for part in shapely.get_parts(shape):
-        if part.geom_type == "Polygon":
-            yield "".join(f"{_path(shapely.get_coordinates(ring))}z" for ring in shapely.get_rings(part))
-        else:
-            points = shapely.get_coordinates(part.segmentize(max(_PIECE_M, part.length / 1e4)))
-            for start in range(0, len(points) - 1, _PIECE_POINTS):
-                yield _path(points[start : start + _PIECE_POINTS + 1])
-
-
-def _path(points: np.ndarray) -> str:
-    return "M" + " ".join(map(str, points.round(1).ravel().tolist()))

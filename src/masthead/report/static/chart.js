@@ -8,18 +8,17 @@ globalThis.MastheadChart = class {
       const [x, y, angle] = node.dataset.at.split(" ").map(Number);
       const text = node.querySelector("text");
       const width = [...text.textContent].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 10.5 : 6.2), 0);
-      return { node, text, x, y, angle, width, id: node.dataset.finding, hasSymbol: !!node.querySelector(".symbol") };
+      const [id, kind, hasSymbol] = [node.dataset.finding, node.classList[1], !!node.querySelector(".symbol")];
+      return { node, text, x, y, angle, width, id, kind, hasSymbol };
     });
-    this.shown = this.pins;
+    this.shown = [];
     this.fitPaper();
     if (svg.classList.contains("sheet")) return;
     svg.classList.add("live");
     svg.tabIndex = 0;
     this.#listen(wheel);
-    new ResizeObserver(() => this.isPaper || this.#resize()).observe(svg);
-    addEventListener("beforeprint", () => { this.isPaper = true; this.fitPaper(); });
-    addEventListener("afterprint", () => { this.isPaper = false; this.#resize(); });
-    this.#resize();
+    new ResizeObserver(() => this.isPaper || this.fitScreen()).observe(svg);
+    this.fitScreen();
   }
 
   /** Shows all of it. */
@@ -28,8 +27,9 @@ globalThis.MastheadChart = class {
     this.isHome = true;
   }
 
-  /** Shows all of it, laid out for a printed page. */
+  /** Shows all of it, laid out for a printed page, until `fitScreen`. */
   fitPaper() {
+    this.isPaper = true;
     const width = Number(this.svg.dataset.width);
     this.size = [width, (width * this.home[3]) / this.home[2]];
     this.fit();
@@ -63,7 +63,7 @@ globalThis.MastheadChart = class {
   zoom(factor, [dx, dy] = [0, 0]) {
     const [x, y, unit] = this.view;
     const most = 2 * Math.max(this.home[2] / this.size[0], this.home[3] / this.size[1]);
-    const next = Math.min(Math.max(unit / factor, 0.02), most);
+    const next = Math.min(Math.max(unit / factor, 0.05), most);
     this.#glide(x + dx * (unit - next), y + dy * (unit - next), next);
   }
 
@@ -72,7 +72,8 @@ globalThis.MastheadChart = class {
     this.#glide(x - dx * unit, y - dy * unit, unit);
   }
 
-  #resize() {
+  fitScreen() {
+    this.isPaper = false;
     const { clientWidth, clientHeight } = this.svg;
     if (!clientWidth || !clientHeight) return;
     this.size = [clientWidth, clientHeight];
@@ -127,12 +128,17 @@ globalThis.MastheadChart = class {
     const pixelOf = (pin) => [(pin.x - left) / unit, (pin.y - top) / unit];
     const taken = [[0, height - 28, 155, height], [width - 50, height - 50, width, height]];
     const isFree = ([a, b, c, d]) => !taken.some((box) => a < box[2] && box[0] < c && b < box[3] && box[1] < d);
-    const cells = new Set();
-    this.shown = [...new Set([this.chosen ?? [], this.pins].flat())].filter((pin) => {
+    const near = [...new Set([this.chosen ?? [], this.pins].flat())].filter((pin) => {
       const [x, y] = pixelOf(pin);
-      const cell = `${Math.floor(x / 6)} ${Math.floor(y / 6)} ${!pin.id}`;
-      if (x < -50 || y < -50 || x > width + 50 || y > height + 50 || cells.has(cell)) return false;
-      cells.add(cell);
+      return x > -50 && y > -50 && x < width + 50 && y < height + 50;
+    });
+    const [spread, points] = [near.length > 120, []]; // in a crowd, pins keep apart and let the water show
+    this.shown = near.filter((pin) => {
+      const [x, y] = pixelOf(pin);
+      const rivals = spread && pin.hasSymbol ? points : points.filter((other) => other[2] === pin.kind);
+      const room = spread ? (pin.hasSymbol ? 28 : 70) : 3;
+      if (rivals.some((other) => Math.hypot(other[0] - x, other[1] - y) < room)) return false;
+      points.push([x, y, pin.kind]);
       if (pin.hasSymbol) taken.push(pin.id ? [x - 6, y - 6, x + 6, y + 6] : [x - 3, y - 12, x + 3, y]);
       return true;
     });
@@ -140,7 +146,7 @@ globalThis.MastheadChart = class {
       const [x, y] = pixelOf(pin);
       // A stretch's label is its level's only cue but colour, so it may stand farther off.
       const spots = [0, 180, -90, 90, -45, 45, -135, 135].map((turn) => [turn, 0]);
-      if (pin.node.classList.contains("stretch")) spots.splice(1, 0, [0, 14], [0, 28]);
+      if (pin.kind === "stretch") spots.splice(1, 0, [0, 14], [0, 28]);
       const boxes = spots.map(([turn, farther]) => {
         const angle = ((pin.angle + turn) * Math.PI) / 180;
         const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
@@ -158,8 +164,10 @@ globalThis.MastheadChart = class {
       pin.text.setAttribute("x", (box[0] + box[2]) / 2 - x);
       pin.text.setAttribute("y", box[3] - 1 - y);
     }
-    const shown = new Set(this.shown);
-    for (const pin of this.pins) pin.node.classList.toggle("crowded", !shown.has(pin));
+    // The rest leave the document, since a browser lays out even hidden groups at every move.
+    const [group, nodes] = [this.svg.querySelector(".pins"), this.shown.map((pin) => pin.node).reverse()];
+    const isSame = group.children.length === nodes.length && nodes.every((node, n) => node === group.children[n]);
+    if (!isSame) group.replaceChildren(...nodes);
   }
 
   #listen(wheel) {

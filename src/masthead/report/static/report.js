@@ -24,6 +24,8 @@ if (document.querySelector("#overview")) {
     if (target.matches("[data-zoom]")) chart.zoom(Number(target.dataset.zoom));
     if (target.matches("#fit")) chart.fit();
   });
+  addEventListener("beforeprint", () => chart.fitPaper());
+  addEventListener("afterprint", () => chart.fitScreen());
 }
 
 addEventListener("beforeprint", () => document.querySelector("details")?.setAttribute("open", ""));
