@@ -34,6 +34,7 @@ def test_it_says_what_was_found_and_what_was_not_seen(opened, river, awkward):
         assert "Not known" in page.text_content("#finding-4")
         assert "Not rated" in page.inner_text("#stretch-5")
         assert rows(page, "#by-date")[1][1:] == ["1", "1", "0", "0", "1", "not checked", "0", "1", "4"]
+        assert rows(page, "#by-stretch")[3][:2] == ["S6", "not checked"]
         assert rows(page, "#risk-table")[-1][:4] == ["Floating rubbish", "2", "4", "6"]
 
 
