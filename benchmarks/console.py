@@ -119,7 +119,7 @@ def main(pairs: int, seconds: float, browser: bool) -> None:
 
     closed, opened = (np.array([row[1:] for row in rows if row[0] == each]) for each in (CLOSED, OPEN))
     for column, what in enumerate(("frames tracked", "looks by the detector")):
-        slower = 100 * (1 - opened[:, column] / closed[:, column])
+        slower = 100 * (closed[:, column] - opened[:, column]) / closed[:, column].mean()
         report(f"{what}, a second, with the console closed", closed[:, column].mean())
         report("  fewer with it open, %", slower.mean(), at_most=15)
         report("  its standard error", slower.std(ddof=1) / pairs**0.5)

@@ -58,7 +58,7 @@ class Archive:
             return voyage.facts.get("mission")
 
     def inspection_of(self, key: str, afresh: bool = True) -> Inspection:
-        """Of its waterway. Otherwise than `afresh`, it is the one that the page was last given."""
+        """Of its waterway. Unless `afresh`, it is the one that the page was last given."""
         if not afresh and (known := self._inspected.get(key)):
             return known
         with self._lock:

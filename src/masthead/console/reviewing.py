@@ -32,8 +32,8 @@ _REPORT_POLICY = (
 def reviewing(archive: Archive) -> APIRouter:
     routes = APIRouter(prefix="/api/voyages")
 
-    def finding_of(key: str, finding: str, afresh: bool) -> Finding:
-        for each in archive.inspection_of(key, afresh).findings:
+    def finding_of(key: str, finding: str) -> Finding:
+        for each in archive.inspection_of(key, afresh=False).findings:
             if each.id == finding:
                 return each
         raise HTTPException(404, "This finding is no longer there; load the page again")
@@ -72,17 +72,17 @@ def reviewing(archive: Archive) -> APIRouter:
 
     @routes.get("/{key}/picture")
     def picture(key: str, finding: str) -> Response:
-        if jpeg := next(filter(None, pictures_of(finding_of(key, finding, afresh=False).evidence)), None):
+        if jpeg := next(filter(None, pictures_of(finding_of(key, finding).evidence)), None):
             return Response(jpeg, media_type="image/jpeg")
         raise HTTPException(404, "This finding has no picture")
 
     @routes.post("/{key}/review")
     def review(key: str, finding: str, verdict: Review) -> None:
-        write_review(finding_of(key, finding, afresh=True).evidence, verdict)
+        write_review(finding_of(key, finding).evidence, verdict)
 
     @routes.delete("/{key}/review")
     def take_back(key: str, finding: str) -> None:
-        write_review(finding_of(key, finding, afresh=True).evidence, None)
+        write_review(finding_of(key, finding).evidence, None)
 
     @routes.get("/{key}/report")
     def report(key: str, language: str = "en") -> Response:

@@ -45,8 +45,13 @@ function details(finding, { key, inspection: { words }, reload }) {
   const note = html("textarea", { rows: 1, maxlength: 2000, placeholder: "Note, saved with a verdict", "aria-label": "Note" }, finding.note);
   const judge = telling(async (verdict, hazard) => {
     const body = verdict && { verdict, hazard, note: note.value };
-    await api(path("review"), { method: verdict ? "POST" : "DELETE", body });
-    await reload();
+    list.ariaBusy = true;
+    try {
+      await api(path("review"), { method: verdict ? "POST" : "DELETE", body });
+      await reload();
+    } finally {
+      list.ariaBusy = false;
+    }
   }, fault);
   const button = (verdict, name) =>
     html("button", { "aria-pressed": finding.review === verdict, onclick: () => judge(verdict) }, name);

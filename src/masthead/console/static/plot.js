@@ -62,7 +62,7 @@ export class Plot {
 function sector({ name, sector_deg: [from, to] }, health) {
   const edge = `M0 0L${at(from, RIM)}A${RIM} ${RIM} 0 ${+(to - from > 180)} 1 ${at(to - 0.01, RIM)}Z`;
   if (health === "ok") return svg("path", { class: "sector", d: edge });
-  return [svg("path", { class: "sector bad", d: edge }), label("notice", at((from + to) / 2, 62), `${name}: ${health}`)];
+  return [svg("path", { class: "sector bad", d: edge }), label("notice", at((from + to) / 2, 58), `${name}: ${health}`)];
 }
 
 function scales(range, heading) {
@@ -93,6 +93,6 @@ function target(track, range, heading, mark) {
     isPlaced
       ? svg("circle", { cx: x, cy: y, r: 2.6 })
       : svg("path", { class: "beyond", d: "M0-2l3 5h-6z", transform: `translate(${x} ${y})rotate(${track.relative_bearing_deg})` }),
-    label("", [x + (x < 0 === isPlaced ? -8 : 8), y + (isPlaced ? 0 : -y / 20)], track.id),
+    label("", isPlaced ? [x + (x < 0 ? -8 : 8), y] : at(track.relative_bearing_deg, RIM - 10), track.id),
   );
 }
