@@ -14,12 +14,16 @@ if TYPE_CHECKING:
     from masthead.detection.evaluation import evaluate
     from masthead.haze.dehazer import Dehazer, dehaze
     from masthead.hull.reader import Reader
+    from masthead.inspection.mission import read_mission
+    from masthead.inspection.rules import read_rules
+    from masthead.inspection.waterway import inspect
     from masthead.media.drawing import draw_detections
     from masthead.media.pictures import read_picture
     from masthead.media.sources import read_frames
     from masthead.navigation.files import read_logbook
     from masthead.panorama.all_round import AllRound
     from masthead.panorama.stitcher import Stitcher, stitch
+    from masthead.report.files import write_report
     from masthead.rig.file import Rig, read_rig
     from masthead.scene import Detections, Frame, Reading
     from masthead.training.run import train as train
@@ -44,14 +48,18 @@ _HOMES = {
     "dehaze": "haze.dehazer",
     "draw_detections": "media.drawing",
     "evaluate": "detection.evaluation",
+    "inspect": "inspection.waterway",
     "open_voyage": "voyage.logged",
     "read_dataset": "datasets",
     "read_frames": "media.sources",
     "read_logbook": "navigation.files",
+    "read_mission": "inspection.mission",
     "read_picture": "media.pictures",
     "read_rig": "rig.file",
+    "read_rules": "inspection.rules",
     "stitch": "panorama.stitcher",
     "train": "training.run",  # not in __all__, since it needs the `train` extra
+    "write_report": "report.files",
 }
 __all__ = [
     "AllRound",
@@ -70,13 +78,17 @@ __all__ = [
     "dehaze",
     "draw_detections",
     "evaluate",
+    "inspect",
     "open_voyage",
     "read_dataset",
     "read_frames",
     "read_logbook",
+    "read_mission",
     "read_picture",
     "read_rig",
+    "read_rules",
     "stitch",
+    "write_report",
 ]
 
 

@@ -20,6 +20,7 @@ from masthead.cli import (
     read,
     report,
     run,
+    serve,
     stitch,
     train,
 )
@@ -33,6 +34,7 @@ app.command("demo")(demo.demo)
 app.command("detect")(detect.detect)
 app.command("run")(run.run)
 app.command("report")(report.report)
+app.command("serve")(serve.serve)
 app.command("check")(check.check)
 app.command("calibrate")(calibrate.calibrate)
 app.command("read")(read.read)

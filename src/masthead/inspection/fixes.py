@@ -6,10 +6,10 @@ import numpy as np
 
 _BEARING, _OWN_PLACE = np.radians(1.5), 1.5  # standard deviations of a sight: radians, metres
 _RANGE, _EXTENT = 0.1, 0.25  # and as shares of its range, and of the object's width
-_INDEPENDENT = 3  # sights: more than these share their errors
+_INDEPENDENT = 8  # sights: more than these share their errors
 _USUAL_RANGE, _USUAL_SPEED = 150.0, 6.0
 _STILL, _STILL_SHARE = 0.5, 0.15  # m/s, and of the own speed, since a wrong scale of range looks like motion
-_SURE_SPEED, _LEAST_SECONDS = 1.2, 3.0
+_SURE_SPEED, _LEAST_SECONDS = 1.5, 3.0
 
 
 class Fix(NamedTuple):
@@ -52,13 +52,13 @@ def fix_tracks(sights: np.ndarray, starts: np.ndarray) -> list[Fix]:
     nearest = np.minimum.reduceat(abs(ahead), starts)
     doubts = 2 * np.where(moves, _widest(spread[:, :2, :2]), _widest(still_spread))
     is_ahead = np.add.reduceat((ahead > 3) * 1, starts) > counts / 2
-    points[~(is_ahead & (is_ranged | (doubts < nearest / 2)))] = np.nan
+    points[~(is_ahead & (is_ranged | (doubts < 5 + nearest / 2)))] = np.nan
     columns = (
         points,
         moving[:, 2:] * moves[:, None],
         times.tolist(),
         np.hypot(doubts, 2 * _OWN_PLACE + 0.05 * nearest).tolist(),
-        (is_told & is_slow & (speed_doubt < _SURE_SPEED)).tolist(),
+        (is_told & ~moves & (speed_doubt < _SURE_SPEED)).tolist(),
         is_ranged.tolist(),
     )
     return [Fix(*row) for row in zip(*columns, strict=True)]

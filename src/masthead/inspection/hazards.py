@@ -16,7 +16,7 @@ from masthead.inspection.results import Evidence, Finding, Gap, MarkState
 from masthead.inspection.rules import HAZARDS, ROLES_FOR, Hazard, Role, Rules
 from masthead.inspection.things import VESSELS, Thing
 
-_LEAST_VESSEL = (2.6, 0.8)  # metres wide and high: whatever is under both is none, whatever the model says
+_PERSON = (2.0, 1.3)  # metres: the most that is seen of one in the water, wide and high
 _VAGUE = 40.0  # metres of doubt, from which a place says nothing of a zone or a station
 _PATCH = 10.0  # metres within which rubbish is one finding
 _NEEDS: dict[Hazard, Gap] = {
@@ -58,13 +58,18 @@ def survey(
     placed = [thing for thing in things if thing.lead.fix.is_placed and thing.lead.fix.doubt < _VAGUE]
     can_see_marks = gaps_of(passages, chart, rules).get("mark-missing") != "model"
     buoys = [thing for thing in placed if roles[thing] in ("mark", "float")]
-    others = [t for t in placed if roles[t] not in ("mark", "float") and t.size[0] < 6 and t.size[1] > 0.8]
-    stations = check_marks(chart.marks, buoys, others, seen if can_see_marks else Point(), rules.limits)
+    is_placed = set(placed)
+    doubtful = [
+        thing
+        for thing in things
+        if (thing not in is_placed if roles[thing] in ("mark", "float") else _is_buoy_like(thing))
+    ]
+    stations = check_marks(chart.marks, buoys, doubtful, seen if can_see_marks else Point(), rules.limits)
 
-    findings, charted, is_placed = [], {station.buoy for station in stations}, set(placed)
+    findings, charted = [], {station.buoy for station in stations}
     for mark, state, buoy in stations:
         if buoy and state == "off-station":
-            found = _finding("mark-off-station", buoy)
+            found = _finding("mark-off-station", buoy, rules)
             findings.append(replace(found, name=mark.name, off_station_m=mark.point.distance(found.point)))
         elif state == "missing":
             evidence = tuple(_views_of(mark.name, mark.point, passages))
@@ -74,13 +79,20 @@ def survey(
     for thing in (thing for thing in things if thing not in charted):
         hazards = _hazards(thing, roles[thing], thing in is_placed, chart, zones, rules)
         if hazard := next(hazards, None):
-            findings.append(_finding(hazard, thing))
+            findings.append(_finding(hazard, thing, rules))
     return Survey(_in_patches(findings), {station.mark.name: station.state for station in stations})
 
 
+def _is_buoy_like(thing: Thing) -> bool:
+    width, height = thing.size
+    return width < 4 and height > max(1, 0.8 * width)
+
+
 def _role_of(thing: Thing, rules: Rules) -> Role | None:
-    role = rules.role_of(thing.label)
-    if role in VESSELS and np.less(thing.size, _LEAST_VESSEL).all() and not thing.lead.fix.velocity.any():
+    if thing.raised_alarm and not (thing.size[0] > _PERSON[0] or thing.size[1] > _PERSON[1]):
+        return "person"  # though it was called something else for longer
+    role = rules.role_of(thing.label(rules))
+    if role in VESSELS and thing.is_small:
         return "rubbish" if "rubbish" in map(rules.role_of, thing.lead.passage.classes) else None
     return role
 
@@ -92,16 +104,16 @@ def _hazards(
     fix = thing.lead.fix
     # Where near things are placed, one that is not lies beyond the water that was seen, or ashore.
     is_near = is_placed or np.isnan(thing.lead.sights["x"]).any() or not len(thing.lead.passage.views.seconds)
-    if role == "person" and any(
-        _is_in_water(t.label, t.id, t.passage) for t in thing.traces if t.role == role
-    ):
+    # Only for the class `person` does a voyage tell the water from a deck or a bank.
+    if role == "person" and (thing.raised_alarm or thing.label(rules) != "person"):
         yield "person-in-water"
     if role in VESSELS and is_placed and fix.is_ranged:
-        if chart.channel and shapely.contains_xy(chart.channel, *fix.point):
+        # A wide hull is placed a little too near.
+        if chart.channel and chart.channel.contains(Point(fix.point).buffer(min(thing.size[0] / 4, 5), 2)):
             length = thing.length
             if length >= rules.limits.large_ship_m if length else role == "ship":
                 yield "large-ship"
-        if fix.is_still and shapely.contains_xy(zones, *fix.point):
+        if thing.is_still and shapely.contains_xy(zones, *fix.point):
             yield "illegal-mooring"
     if (role == "float" and is_near) or (
         role == "mark" and is_placed and chart.marks and not thing.identity[1]
@@ -111,12 +123,7 @@ def _hazards(
         yield role
 
 
-def _is_in_water(label: str, track: int, passage: Passage) -> bool:
-    """Only for the class `person` does a voyage tell the water from a deck or a bank."""
-    return label != "person" or track in passage.in_water
-
-
-def _finding(hazard: Hazard, thing: Thing) -> Finding:
+def _finding(hazard: Hazard, thing: Thing, rules: Rules) -> Finding:
     fix, best, (name, mmsi, _) = thing.lead.fix, thing.lead.best, thing.identity
     is_vessel = hazard in ("large-ship", "illegal-mooring")
     return Finding(
@@ -127,10 +134,10 @@ def _finding(hazard: Hazard, thing: Thing) -> Finding:
         Point(fix.point) if fix.is_placed else None,
         doubt_m=fix.doubt if fix.is_placed else None,
         seen_from=None if math.isnan(best["x"]) else (best["x"], best["y"]),
-        label=thing.label,
+        label=thing.label(rules),
         name=name if is_vessel else None,
         mmsi=mmsi,
-        length_m=thing.length if is_vessel else None,
+        length_m=thing.length if hazard == "large-ship" else thing.identity[2],
     )
 
 

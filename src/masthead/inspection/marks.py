@@ -13,6 +13,7 @@ from masthead.inspection.rules import Limits
 from masthead.inspection.things import Thing
 
 _SEEN = 0.7  # the share of a station's circle that must have been seen, with its middle, to call it empty
+_IN_SIGHT = 120.0  # metres
 
 
 class Station(NamedTuple):
@@ -22,15 +23,23 @@ class Station(NamedTuple):
 
 
 def check_marks(
-    marks: Sequence[Mark], buoys: Sequence[Thing], others: Sequence[Thing], seen: Geometry, limits: Limits
+    marks: Sequence[Mark], buoys: Sequence[Thing], doubtful: Sequence[Thing], seen: Geometry, limits: Limits
 ) -> list[Station]:
-    """`others` are things that might be a mark which the model took for something else."""
+    """No station is called empty where one of the `doubtful` things may lie."""
     real = [mark for mark in marks if not mark.is_virtual]
     radii = {mark: mark.radius_m or limits.on_station_m for mark in real}
     kept = _paired(radii, buoys)
-    doubted = _paired({mark: radii[mark] for mark in real if mark not in kept}, others)
+    eyes = shapely.STRtree([shapely.Point(t.lead.best["x"], t.lead.best["y"]) for t in doubtful])
     shapely.prepare(seen)
-    empty = [m for m in real if m not in kept and m not in doubted and _was_seen(m, radii[m], seen)]
+    empty = [m for m in real if m not in kept and _was_seen(m, radii[m], seen)]
+    empty = [
+        mark
+        for mark in empty
+        if not any(
+            doubtful[row].may_be_at(np.array([mark.point.x, mark.point.y]))
+            for row in eyes.query(mark.point, "dwithin", _IN_SIGHT)
+        )
+    ]
     taken = set(kept.values())
     adrift = _paired({m: max(limits.adrift_m, radii[m]) for m in empty}, [b for b in buoys if b not in taken])
     states: dict[Mark, MarkState] = dict.fromkeys(real, "unseen")

@@ -51,6 +51,7 @@ class Passage:
     sights: np.ndarray  # of SIGHT, by track and time
     names: dict[int, tuple[str | None, int | None, float | None]]  # a track's name, MMSI and length by AIS
     in_water: set[int]  # the tracks that raised that alert
+    sails: set[int]  # and those that were last taken for sailing vessels
 
     @property
     def classes(self) -> list[str]:
@@ -95,6 +96,9 @@ def _read(folder: Path, origin: Place | None, _version: object) -> Passage:
             WHERE name NOT NULL OR mmsi NOT NULL GROUP BY track"""
         )
         in_water = voyage.rows("SELECT track FROM alerts WHERE kind = 'person-in-water'")
+        kinds = voyage.rows(
+            "SELECT track, kind, max(frame) FROM sightings WHERE kind NOT NULL GROUP BY track"
+        )
     return Passage(
         heading,
         cameras,
@@ -105,6 +109,7 @@ def _read(folder: Path, origin: Place | None, _version: object) -> Passage:
         sights,
         {row[0]: row[1:4] for row in names},
         {track for (track,) in in_water},
+        {track for track, kind, _ in kinds if kind == "sail"},
     )
 
 

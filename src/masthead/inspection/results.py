@@ -60,7 +60,7 @@ class Finding:
     label: str | None = None  # the model's class
     name: str | None = None  # the vessel's or the mark's
     mmsi: int | None = None
-    length_m: float | None = None  # of a vessel: by AIS, or else the least that it can be
+    length_m: float | None = None  # by AIS, or else of a large ship roughly, and if anything too short
     off_station_m: float | None = None
     in_channel: bool | None = None
     stretch: int | None = None

@@ -19,7 +19,7 @@ type Hazard = Literal[
     "illegal-mooring",
     "rubbish",
 ]
-type Role = Literal["vessel", "ship", "mark", "float", "aquaculture", "rubbish", "person"]
+type Role = Literal["vessel", "ship", "mark", "float", "aquaculture", "rubbish", "person", "other"]
 type Level = Literal["low", "medium", "high", "critical"]
 HAZARDS: tuple[Hazard, ...] = get_args(Hazard.__value__)
 LEVELS: tuple[Level, ...] = get_args(Level.__value__)
@@ -91,8 +91,8 @@ class Rules(Table):
             taken = [_key(name) for names in classes.values() for name in names]
             if twice := [name for name in taken if sum(name in map(_key, n) for n in classes.values()) > 1]:
                 raise ValueError(f"classes: {twice[0]!r} has two roles")
-            for names in defaults["classes"].values():
-                names[:] = [name for name in names if _key(name) not in taken]
+            for role, names in defaults["classes"].items():
+                classes[role] = [*classes.get(role, ()), *(name for name in names if _key(name) not in taken)]
             own = own | {"classes": classes}
         return _merged(defaults, own)
 

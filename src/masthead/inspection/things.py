@@ -16,11 +16,14 @@ from masthead.inspection.fixes import Fix, fix_tracks, misses
 from masthead.inspection.passage import Passage
 from masthead.inspection.results import Evidence
 from masthead.inspection.rules import Role, Rules
+from masthead.inspection.sizes import length_of, size_of
 
 _GATE, _ALIKE = 2.5, 2.5  # deviations of place; the ratio of heights
 _LOST_FOR, _WANDER = 45.0, 0.3  # seconds for which something that moves is expected, and m/s of doubt
 _GAP, _SWING = 6.0, math.radians(6)  # between two tracks of something that has no place
 _BLOCK = 300.0  # metres: things are looked up by the squares of a grid
+_LEAST_VESSEL = (2.6, 0.9)  # metres wide and high
+_MOST_SLACK = 10.0  # metres: a vague thing must not swallow its neighbours
 _SLENDER = 5  # a hull's length in beams
 VESSELS = ("vessel", "ship")
 
@@ -35,6 +38,7 @@ class Trace(NamedTuple):
     label: str  # as of its best sight
     role: Role | None
     best: np.void  # its largest whole sight
+    size: tuple[float, float]  # metres wide and high, at its nearest; NaN without a distance
 
     @property
     def evidence(self) -> Evidence:
@@ -58,47 +62,53 @@ class Thing:
     def lead(self) -> Trace:
         return self.traces[0]
 
-    @cached_property
+    @property
     def size(self) -> tuple[float, float]:
-        """The metres of its width and height, as its first track saw it best; NaN without a distance."""
-        sights, fix = self.lead.sights, self.lead.fix
-        crossed = np.hypot(fix.point[0] - sights["x"], fix.point[1] - sights["y"])
-        distances = sights["range"] if fix.is_ranged else crossed
-        rows = np.flatnonzero(np.isfinite(distances))
-        rows = rows[np.argsort(distances[rows] * (1 + sights["is_cut"][rows]))[:5]]
-        sizes = (np.sort(sights[side][rows] * distances[rows]) for side in ("width", "height"))
-        width, height = (float(each[len(each) // 2]) if len(each) else math.nan for each in sizes)
-        return width, height
+        return self.lead.size
 
     @property
     def identity(self) -> tuple[str | None, int | None, float | None]:
         name, mmsi, length = zip(*(trace.identity for trace in self.traces), strict=True)
         return tuple(next(filter(None, each), None) for each in (name, mmsi, length))  # type: ignore[return-value]
 
-    @property
-    def label(self) -> str:
+    def label(self, rules: Rules) -> str:
+        """By its nearest sights. The model calls any speck a vessel, which counts last for one too small."""
         votes: Counter[str] = Counter()
         for trace in self.traces:
-            votes.update({trace.label: trace.best["score"] * trace.best["pixels"] ** 2})
+            weights = trace.sights["score"] * trace.sights["pixels"] ** 2
+            for number, vote in enumerate(np.bincount(trace.sights["label"].astype(int), weights).tolist()):
+                label = trace.passage.classes[number]
+                votes.update(
+                    {label: vote * (1e-3 if self.is_small and rules.role_of(label) in VESSELS else 1)}
+                )
         return votes.most_common(1)[0][0]
 
     @property
+    def is_still(self) -> bool:
+        return not self.lead.fix.velocity.any() and any(trace.fix.is_still for trace in self.traces)
+
+    @property
+    def raised_alarm(self) -> bool:
+        """Whether a voyage took it for a person in the water."""
+        return any(trace.id in trace.passage.in_water for trace in self.traces)
+
+    @property
+    def is_small(self) -> bool:
+        """For a vessel."""
+        return bool(np.less(self.size, _LEAST_VESSEL).all() and not self.lead.fix.velocity.any())
+
+    @property
     def length(self) -> float | None:
-        """A vessel's. One that moves lies along its course, and else the shortest that fits is taken."""
-        if length := self.identity[2]:
-            return length
-        sights, velocity = self.lead.sights, self.lead.fix.velocity
-        sights = sights[np.isfinite(sights["range"])]
-        sights = sights[np.argsort(sights["range"] * (1 + 9 * sights["is_cut"]))[:20]]
-        if not len(sights):
-            return None
-        keels = np.array([bearing_of(velocity)]) if velocity.any() else np.radians(np.arange(0, 180, 10))
-        aspects = sights["bearing"] - keels[:, None]
-        side, end = abs(np.sin(aspects)), abs(np.cos(aspects))
-        shares = (side + end / _SLENDER - end * sights["width"] / 2).clip(1 / _SLENDER)
-        logs = np.log(sights["width"] * sights["range"] / shares)
-        scatter = logs.std(axis=1)
-        return float(np.exp(np.median(logs[scatter <= 1.15 * scatter.min() + 0.01], axis=1).min()))
+        """A vessel's: by AIS, or else as it looks."""
+        lead = self.lead
+        return self.identity[2] or length_of(lead.sights, lead.fix, lead.size, lead.id in lead.passage.sails)
+
+    def may_be_at(self, point: np.ndarray) -> bool:
+        """Whether its sights allow that, however vaguely they place it."""
+        sights = self.lead.sights[np.argsort(-self.lead.sights["pixels"])[:7]]
+        offsets = point - np.column_stack([sights["x"], sights["y"]])
+        aside = abs(wrapped(np.arctan2(*offsets.T) - sights["bearing"])).mean()
+        return bool(aside < _SWING and np.hypot(*misses(sights, point + 0 * offsets, 5).T).mean() < _GATE)
 
 
 def things_of(passages: Sequence[Passage], rules: Rules) -> list[Thing]:
@@ -125,7 +135,8 @@ def _traces(passage: Passage, rules: Rules) -> Iterator[Trace]:
     for track, own, fix in zip(ids, np.split(sights, starts[1:]), fix_tracks(sights, starts), strict=True):
         best = own[(own["pixels"] * np.where(own["is_cut"], 0.5, 1)).argmax()]
         label = int(best["label"])
-        yield Trace(passage, int(track), own, fix, passage.classes[label], roles[label], best)
+        size = size_of(own, fix)
+        yield Trace(passage, int(track), own, fix, passage.classes[label], roles[label], best, size)
 
 
 def _keys(trace: Trace, around: bool) -> Iterator[object]:
@@ -161,7 +172,7 @@ def _reach(trace: Trace, thing: Thing) -> float:
 def _misfit_in_place(trace: Trace, thing: Thing) -> float:
     fix, (width, height) = thing.lead.fix, thing.size
     sights = trace.sights[np.argsort(-trace.sights["pixels"])[:7]]
-    ages, slack = sights["time"] - fix.time, fix.doubt / 2
+    ages, slack = sights["time"] - fix.time, min(fix.doubt / 2, _MOST_SLACK)
     if fix.velocity.any():
         if (age := abs(ages).min()) > _LOST_FOR:
             return math.inf
@@ -169,8 +180,9 @@ def _misfit_in_place(trace: Trace, thing: Thing) -> float:
     points = fix.point + np.outer(ages, fix.velocity)
     offsets = points - np.column_stack([sights["x"], sights["y"]])
     distances = offsets[:, 0] * np.sin(sights["bearing"]) + offsets[:, 1] * np.cos(sights["bearing"])
-    ratio = (sights["height"] * distances).mean() / height
-    is_part = thing.lead.role in VESSELS and trace.role != "person" and trace.role in VESSELS
+    own = trace.size[1] if trace.fix.doubt < fix.doubt else (sights["height"] * distances).mean()
+    ratio = own / height
+    is_part = thing.lead.role in VESSELS and trace.role in VESSELS
     if not (0 if is_part else 1 / _ALIKE) < ratio < _ALIKE or (distances < 0.6 * sights["near"]).all():
         return math.inf
     return float(np.hypot(*misses(sights, points, slack + width / 3).T).mean())
@@ -188,7 +200,9 @@ def _misfit_in_time(trace: Trace, other: Trace) -> float:
 
 def _are_apart(trace: Trace, other: Trace) -> bool:
     """Whether both were seen at once, side by side."""
-    _, own, theirs = np.intersect1d(trace.sights["time"], other.sights["time"], True, True)
-    one, two = trace.sights[own], other.sights[theirs]
+    # While they were far, either track may have been on something else.
+    one, two = (each.sights[each.sights["pixels"] > each.best["pixels"] / 2.5] for each in (trace, other))
+    _, own, theirs = np.intersect1d(one["time"], two["time"], True, True)
+    one, two = one[own], two[theirs]
     is_apart = abs(wrapped(one["bearing"] - two["bearing"])) > (one["width"] + two["width"]) / 2
     return trace.passage is other.passage and int(is_apart.sum()) >= 2

@@ -117,7 +117,7 @@ def _surveyed(
         shapely.MultiLineString([line for passage in passages for line in passage.path]),  # type: ignore[misc]
         seen,
         gaps_of(passages, chart, rules),
-        dict(Counter(thing.label for thing in things).most_common()),
+        dict(Counter(thing.label(rules) for thing in things).most_common()),
     )
     return patrol, survey(things, passages, seen, chart, rules)
 
