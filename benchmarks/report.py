@@ -4,6 +4,7 @@ python benchmarks/report.py
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -48,6 +49,11 @@ def write_voyage() -> None:
     sketch(waterway, waterway.scene(), aside).rename(VOYAGE)
 
 
+def busy(meter) -> float:
+    metrics = meter.send("Performance.getMetrics")["metrics"]
+    return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+
 if __name__ == "__main__":
     if not VOYAGE.exists():
         write_voyage()
@@ -58,11 +64,14 @@ if __name__ == "__main__":
         seconds.append(time.perf_counter() - began)
     report("findings", len(json.loads(said)["findings"]))
     report("seconds for the command, median of 3", np.median(seconds), at_most=10)
+    report("  of processor time, mean", (os.times().children_user + os.times().children_system) / 3)
     report("MB in all its files", sum(f.stat().st_size for f in VOYAGE.glob("report/*")) / 1e6, at_most=50)
     with chromium() as browser, page_at(browser, (VOYAGE / "report" / "report.html").as_uri()) as page:
         loaded = page.evaluate("performance.getEntriesByType('navigation')[0].loadEventStart")
         report("seconds to open", loaded / 1000)
+        meter = page.context.new_cdp_session(page)
+        meter.send("Performance.enable", {"timeDomain": "threadTicks"})
         for move in ("zooming", "panning", "scrolling"):
-            frames = page.evaluate(FRAMES, move)
+            before, frames, after = busy(meter), page.evaluate(FRAMES, move), busy(meter)
             report(f"frames a second while {move}", 1000 / np.mean(frames), at_least=30)
-            report("  the slowest, ms", max(frames))
+            report("  ms of the page's thread for each", 1000 * (after - before) / len(frames))

@@ -78,7 +78,9 @@ def print_summary(inspection: Inspection, page: Path) -> None:
         f"Open findings: {len(found)}"
         + (f", of which these are the worst {len(rows)}" * (len(found) > len(rows)))
     )
-    print(f"Safety level: {said['safety'][inspection.safety]}. Water seen: {say.share(inspection.seen_share)}")
+    print(
+        f"Safety level: {said['safety'][inspection.safety]}. Water seen: {say.share(inspection.seen_share)}"
+    )
     if latest.gaps:
         print("Not checked:", ", ".join(said["hazard"][hazard].lower() for hazard in latest.gaps))
     if not latest.is_whole:
