@@ -1,4 +1,4 @@
-"""masthead data check, convert, split and label"""
+"""masthead data check, convert, split, label and reviewed"""
 
 import json
 from collections import Counter
@@ -146,6 +146,19 @@ def _write(splits: Splits, out: Path, format: _Format, strict: bool) -> None:
     _say_counts(f"In {format}", write_dataset(splits, out, format, strict))
     _print_counts(splits.keys(), splits.values())
     say(f"The pictures and their labels are in {out}")
+
+
+@app.command()
+def reviewed(
+    voyages: Annotated[list[Path], typer.Argument(metavar="VOYAGE...", help="Or folders that hold them.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    rules: Annotated[Path | None, typer.Option(metavar="FILE", help="As for `report`.")] = None,
+) -> None:
+    """Write the findings that an inspector has judged as COCO labels."""
+    from masthead.inspection.labels import export_labels
+    from masthead.inspection.rules import read_rules
+
+    say(f"Wrote {export_labels(voyages, out, read_rules(rules))} pictures to {out}")
 
 
 def _print_check(result: Check) -> None:

@@ -6,6 +6,8 @@ import numpy as np
 
 _BEARING, _OWN_PLACE = np.radians(1.5), 1.5  # standard deviations of a sight: radians, metres
 _RANGE, _EXTENT = 0.1, 0.25  # and as shares of its range, and of the object's width
+_CUT = 0.4  # of its range: the doubt of a box that the picture's edge cuts
+_DEPTH = 0.6  # in its widths, and as doubtful: from its near end to its middle
 _INDEPENDENT = 8  # sights: more than these share their errors
 _USUAL_RANGE, _USUAL_SPEED = 150.0, 6.0
 _STILL, _STILL_SHARE = 0.5, 0.15  # m/s, and of the own speed, since a wrong scale of range looks like motion
@@ -47,10 +49,10 @@ def fix_tracks(sights: np.ndarray, starts: np.ndarray) -> list[Fix]:
     is_slow, is_told = speed < _STILL + _STILL_SHARE * own_speed, is_ranged & (seconds >= _LEAST_SECONDS)
     moves = is_told & ~is_slow & (speed > speed_doubt)
 
-    points = np.where(moves[:, None], moving[:, :2], still)
+    points = np.where(moves[:, None], moving[:, :2], still[:, :2])
     ahead = ((points[owners] - eyes) * _lines(sights)[0][:, 1]).sum(axis=1)
     nearest = np.minimum.reduceat(abs(ahead), starts)
-    doubts = 2 * np.where(moves, _widest(spread[:, :2, :2]), _widest(still_spread))
+    doubts = 2 * np.where(moves, _widest(spread[:, :2, :2]), _widest(still_spread[:, :2, :2]))
     is_ahead = np.add.reduceat((ahead > 3) * 1, starts) > counts / 2
     points[~(is_ahead & (is_ranged | (doubts < 5 + nearest / 2)))] = np.nan
     columns = (
@@ -81,7 +83,7 @@ def _spreads(sights: np.ndarray, points: np.ndarray | None) -> np.ndarray:
     """(N, 2) metres, across and along."""
     guess = _USUAL_RANGE if points is None else np.hypot(*(points - _eyes(sights)).T).clip(sights["near"])
     distance = np.where(np.isnan(sights["range"]), np.nan_to_num(guess, nan=_USUAL_RANGE), sights["range"])
-    extent = np.hypot(_OWN_PLACE, _EXTENT * sights["width"] * distance * (1 + 3 * sights["is_cut"]))
+    extent = np.hypot(_OWN_PLACE, (_EXTENT * sights["width"] + _CUT * sights["is_cut"]) * distance)
     along = np.hypot(_RANGE * distance, (sights["far"] - sights["near"]) / 3.6)
     return np.hypot(np.column_stack([_BEARING * distance, np.nan_to_num(along, nan=1e5)]), extent[:, None])
 
@@ -91,8 +93,15 @@ def _fitted(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each track's point, and with `ages` its velocity too; and their covariance. Outliers count for less."""
     axes, targets = _lines(sights)
-    terms = axes if ages is None else np.dstack([axes, axes * ages[:, None, None]])
-    prior = np.diag([1e-14, 1e-14, _USUAL_SPEED**-2, _USUAL_SPEED**-2][: terms.shape[2]])
+    # A range is to a hull's near end, and a bearing to its middle, which lies some share of its width beyond.
+    whole = np.where(np.isfinite(sights["range"]) & (sights["is_cut"] == 0), sights["pixels"], 1e-9)
+    widths = np.nan_to_num(sights["width"] * sights["range"])
+    beyond = np.outer(
+        (np.add.reduceat(whole * widths, starts) / np.add.reduceat(whole, starts))[owners], [0, 1]
+    )
+    targets += _DEPTH * beyond
+    terms = np.dstack([axes, axes * (0 if ages is None else ages[:, None, None]), beyond])
+    prior = np.diag(np.array([1e7, 1e7, _USUAL_SPEED, _USUAL_SPEED, _DEPTH]) ** -2)
     is_known, targets, points, errors = ~np.isnan(targets), np.nan_to_num(targets), None, 0 * targets[:1, :1]
     for _ in range(3):
         spreads = _spreads(sights, points)
@@ -102,9 +111,9 @@ def _fitted(
         weighed = terms.mT * (weights * np.minimum(1, _INDEPENDENT / effective)[owners, None])[:, None]
         covariance = np.linalg.inv(np.add.reduceat(weighed @ terms, starts) + prior)
         state = (covariance @ np.add.reduceat(weighed @ targets[..., None], starts))[..., 0]
-        points = state[owners, :2] + (0 if ages is None else state[owners, 2:] * ages[:, None])
-        errors = np.einsum("nij,nj->ni", axes, points) - targets
-    return state, covariance
+        points = state[owners, :2] + (0 if ages is None else state[owners, 2:4] * ages[:, None])
+        errors = np.einsum("nij,nj->ni", terms, state[owners]) - targets
+    return state[:, :4], covariance[:, :4, :4]
 
 
 def _widest(covariances: np.ndarray) -> np.ndarray:

@@ -185,7 +185,7 @@ def _misfit_in_place(trace: Trace, thing: Thing) -> float:
     is_part = thing.lead.role in VESSELS and trace.role in VESSELS
     if not (0 if is_part else 1 / _ALIKE) < ratio < _ALIKE or (distances < 0.6 * sights["near"]).all():
         return math.inf
-    return float(np.hypot(*misses(sights, points, slack + width / 3).T).mean())
+    return float(np.hypot(*misses(sights, points, slack + width / 2).T).mean())
 
 
 def _misfit_in_time(trace: Trace, other: Trace) -> float:

@@ -16,7 +16,7 @@ from masthead.inspection.mission import Mission, mission_of
 from masthead.inspection.passage import Heading, read_heading, read_passage
 from masthead.inspection.plane import Plane
 from masthead.inspection.results import Finding, Inspection, Patrol, Safety, Stretch
-from masthead.inspection.rules import Rules, read_rules
+from masthead.inspection.rules import HAZARDS, Rules, read_rules
 from masthead.inspection.stretches import Reach, cut
 from masthead.inspection.things import things_of
 from masthead.voyage.log import FILE
@@ -53,7 +53,13 @@ def inspect(
     tree = shapely.STRtree([reach.water for reach in reaches])
     findings = [_assessed(each, plane, chart, tree, rules) for each in followed(patrols, surveys)]
     findings.sort(
-        key=lambda each: (not each.is_open, -each.risk, each.stretch or 0, each.evidence[0].seconds)
+        key=lambda each: (
+            not each.is_open,
+            -each.risk,
+            HAZARDS.index(each.hazard),
+            each.stretch or 0,
+            each.evidence[0].seconds,
+        )
     )
     stretches = [
         Stretch(n, *reach, share := _share(reach.water, seen), *_safety(findings, n, share, rules))
@@ -125,10 +131,9 @@ def _surveyed(
 def _reaches(chart: Mission, patrols: Sequence[Patrol], rules: Rules) -> list[Reach]:
     points = shapely.get_coordinates(max((patrol.path for patrol in patrols), key=shapely.length))
     route = chart.route or (LineString(points) if len(points) > 1 else None)
-    is_a_run = route and route.length > 100  # and not a camera ashore
+    is_a_run = route and (chart.route or route.length > 100)  # and not a camera ashore
     corridor = route.buffer(rules.limits.corridor_m) if route and is_a_run else None
-    water = chart.channel or corridor or shapely.union_all([patrol.seen for patrol in patrols])
-    return cut(water, route, rules.limits.stretch_m)
+    return cut(chart.channel or corridor, route, rules.limits.stretch_m)
 
 
 def _assessed(

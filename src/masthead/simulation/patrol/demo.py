@@ -42,14 +42,10 @@ def sail_demo(folder: Path) -> Iterator[None]:
     (folder / "rules.toml").write_text(_RULES, "utf-8")
     mission = read_mission(folder / "mission.geojson").geojson()
     with ThreadPoolExecutor(1) as filming:  # the second is filmed while the first is watched
-        rigs = {
-            name: filming.submit(
-                write_voyage, canal.scene(n), RIG, folder / "recordings" / name, seconds, _RATE
-            )
-            for n, (name, seconds) in enumerate(
-                {"last-week": _EARLIER_SECONDS, "today": canal.seconds}.items()
-            )
-        }
+        rigs = {}
+        for patrol, (name, seconds) in enumerate([("last-week", _EARLIER_SECONDS), ("today", canal.seconds)]):
+            scene, videos = canal.scene(patrol), folder / "recordings" / name
+            rigs[name] = filming.submit(write_voyage, scene, RIG, videos, seconds, _RATE)
         for name, rig in rigs.items():
             recording = Recording(rig.result(), rig.result().with_name("nav.log"), detector=detector)
             for _ in log_voyage(recording, folder / "voyages" / name, mission=mission, craft="Heron"):
