@@ -1,6 +1,7 @@
 """Which class is what, and what each hazard risks. rules.toml holds the defaults, and says what they mean."""
 
 import tomllib
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -96,8 +97,12 @@ class Rules(Table):
             own = own | {"classes": classes}
         return _merged(defaults, own)
 
+    @cached_property
+    def _roles(self) -> dict[str, Role]:
+        return {_key(name): role for role, names in self.classes.items() for name in names}
+
     def role_of(self, label: str) -> Role | None:
-        return next((role for role, names in self.classes.items() if _key(label) in map(_key, names)), None)
+        return self._roles.get(_key(label))
 
     def level_of(self, risk: float) -> Level:
         return LEVELS[sum(risk >= start for _, start in self.levels)]

@@ -43,6 +43,7 @@ class Track:
     camera: str
     box: tuple[float, ...] | None  # in that camera's pixels; None while it is only predicted
     kind: str | None = None
+    was_missed: bool = False  # by the detector's last look, so that its box is only carried on
     relative_bearing: float | None = None
     bearing: float | None = None
     width: float | None = None  # the angle that it spans

@@ -63,6 +63,7 @@ class Dossier:
             camera=follower.name_of(target),
             box=None if box is None else tuple(box.tolist()),
             kind=target.kinds.most_common(1)[0][0] if target.kinds and target.label == "vessel" else None,
+            was_missed=target.seen_at < follower.looked_at(target.camera),
             relative_bearing=None if bearing is None else (bearing - follower.yaw) % math.tau,
             bearing=true,
             width=None if bearing is None else float(target.span[2] - target.span[0]),

@@ -156,7 +156,7 @@ class LogWriter:
         self._merits = {track.id: self._merits.get(track.id, 0) for track in moment.tracks}
         for track in moment.tracks:
             shot = shots[self._names.index(track.camera)]
-            if track.box and shot and (merit := _merit(track)) > _BETTER * self._merits[track.id]:
+            if track.box and shot and (merit := _merit(track, shot)) > _BETTER * self._merits[track.id]:
                 self._merits[track.id] = merit
                 crop, jpeg = _picture(shot.image, np.array(track.box))
                 place = {"track": track.id, "frame": moment.frame, "camera": track.camera, "crop": crop}
@@ -173,9 +173,10 @@ class LogWriter:
         return self._db.execute(statement, values).lastrowid
 
 
-def _merit(track: Track) -> float:
+def _merit(track: Track, shot: Shot) -> float:
     x1, y1, x2, y2 = track.box or (0, 0, 0, 0)
-    return track.score * math.sqrt((x2 - x1) * (y2 - y1))
+    is_doubtful = track.was_missed or min(x1, shot.size[0] - x2) < 0.015 * shot.size[0]  # or cut
+    return track.score * math.sqrt((x2 - x1) * (y2 - y1)) * (0.5 if is_doubtful else 1)
 
 
 def _picture(image: np.ndarray, box: np.ndarray) -> tuple[list[int], bytes]:
