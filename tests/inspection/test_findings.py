@@ -51,7 +51,7 @@ def test_each_hazard_is_one_finding_though_passed_twice(tmp_path, seed):
     plants = [plant for plant in waterway.plants if plant.what in PLANTED]
     assert hazards(inspection) == sorted(plant.what for plant in plants)
     assert len(inspection.patrols) == 1 and {each.change for each in inspection.findings} == {None}
-    assert [each.risk for each in inspection.findings] == sorted((f.risk for f in inspection.findings))[::-1]
+    assert [each.risk for each in inspection.findings] == sorted(f.risk for f in inspection.findings)[::-1]
     for found in (each for each in inspection.findings if each.doubt_m and each.hazard != "large-ship"):
         at = offset_between(waterway.origin, found.place)
         assert min(math.dist(at, waterway.offset_of(plant.at)) for plant in plants) < found.doubt_m

@@ -95,7 +95,8 @@ def test_a_mistake_is_named(read, features, words):
 
 
 def test_pymavlink_opens_the_waypoints(read, tmp_path):
-    assert write_waypoints(read(feature("LineString", LINE)), path := tmp_path / "a.waypoints", 30) == 3
+    path = tmp_path / "a.waypoints"
+    assert write_waypoints(read(feature("LineString", LINE)), path, 30) == 3
     loader = mavwp.MAVWPLoader()
     loader.load(str(path))
     rows = [(point.command, point.frame, point.y, point.x, point.z) for point in loader.wpoints[1:]]

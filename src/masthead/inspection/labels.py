@@ -77,7 +77,8 @@ def _labelled(
     is_shown = box_ops.sizes(boxes).min(axis=1) > 1
     return LabelledPicture(
         path,
-        *image.shape[1::-1],
+        image.shape[1],
+        image.shape[0],
         boxes[is_shown],
         np.array([classes.index(each["label"]) for each in tracks], int)[is_shown],
         np.array([each["track"] != row["track"] for each in tracks], bool)[is_shown],

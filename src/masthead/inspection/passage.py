@@ -23,7 +23,7 @@ from masthead.voyage.logged import Voyage, open_voyage
 
 _LONGEST_STEP = 10.0  # seconds between two places that a path joins
 _AT_EDGE = 0.015  # of a picture's width
-# One row for each time that a track was seen. Bearings are the chart's where `x` is known, and else from the bow.
+# Each time that a track was seen. Its bearing is the chart's where `x` is known, and else from the bow.
 SIGHT = np.dtype(
     [(name, float) for name in ("track", "seconds", "time", "x", "y", "bearing", "range", "near", "far")]
     + [(name, float) for name in ("width", "height", "pixels", "score", "label", "camera", "is_cut")]

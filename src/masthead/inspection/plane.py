@@ -33,11 +33,11 @@ class Plane:
         """A line or an area as GeoJSON wants it: split at the antimeridian."""
 
         def unwrapped(xy: np.ndarray) -> np.ndarray:
-            lons, lats = self._project(*xy.T, inverse=True)
+            lons, lats = self._project(xy[:, 0], xy[:, 1], inverse=True)
             return np.column_stack([(lons - self.origin[1] + 180) % 360 - 180 + self.origin[1], lats])
 
         whole = shapely.transform(shape, unwrapped)
         if whole.is_empty or -180 <= whole.bounds[0] <= whole.bounds[2] <= 180:
             return whole
-        turned = (shapely.transform(whole, lambda xy, by=by: xy + np.array([by, 0])) for by in (-360, 0, 360))  # type: ignore[misc]
+        turned = (shapely.transform(whole, lambda xy, by=by: xy + np.array([by, 0])) for by in (-360, 0, 360))
         return shapely.union_all([shapely.clip_by_rect(each, -180, -90, 180, 90) for each in turned])

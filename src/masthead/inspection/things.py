@@ -4,14 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from masthead.geometry.camera import wrapped
-from masthead.geometry.earth import bearing_of
 from masthead.inspection.fixes import Fix, fix_tracks, misses
 from masthead.inspection.passage import Passage
 from masthead.inspection.results import Evidence
@@ -76,12 +74,13 @@ class Thing:
         votes: Counter[str] = Counter()
         for trace in self.traces:
             weights = trace.sights["score"] * trace.sights["pixels"] ** 2
-            for number, vote in enumerate(np.bincount(trace.sights["label"].astype(int), weights).tolist()):
-                label = trace.passage.classes[number]
-                votes.update(
-                    {label: vote * (1e-3 if self.is_small and rules.role_of(label) in VESSELS else 1)}
-                )
-        return votes.most_common(1)[0][0]
+            sums = np.bincount(trace.sights["label"].astype(int), weights).tolist()
+            votes.update(dict(zip(trace.passage.classes, sums, strict=False)))
+        trust = dict.fromkeys(
+            [each for each in votes if rules.role_of(each) in VESSELS and self.is_small], 1e-3
+        )
+        trust["person"] = 1 if self.raised_alarm else 0.2
+        return max(votes, key=lambda label: votes[label] * trust.get(label, 1))
 
     @property
     def is_still(self) -> bool:

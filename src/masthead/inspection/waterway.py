@@ -61,10 +61,12 @@ def inspect(
             each.evidence[0].seconds,
         )
     )
-    stretches = [
-        Stretch(n, *reach, share := _share(reach.water, seen), *_safety(findings, n, share, rules))
-        for n, reach in enumerate(reaches, 1)
-    ]
+    stretches = []
+    for number, (from_m, to_m, water) in enumerate(reaches, 1):
+        share = _share(water, seen)
+        stretches.append(
+            Stretch(number, from_m, to_m, water, share, *_safety(findings, number, share, rules))
+        )
     areas = [each.water.area for each in stretches]
     unplaced, _ = _safety(findings, None, 1, rules)
     risk = max(filter(None, [unplaced, *(each.risk for each in stretches)]), default=None)
@@ -120,7 +122,7 @@ def _surveyed(
         sum(heading.seconds for heading in headings),
         sum(passage.blind_seconds for passage in passages),
         all(heading.facts["finished"] and not heading.facts.get("dropped") for heading in headings),
-        shapely.MultiLineString([line for passage in passages for line in passage.path]),  # type: ignore[misc]
+        shapely.MultiLineString([line for passage in passages for line in passage.path]),
         seen,
         gaps_of(passages, chart, rules),
         dict(Counter(thing.label(rules) for thing in things).most_common()),

@@ -18,11 +18,11 @@ def write_waypoints(mission: Mission, path: Path, altitude_m: float = 0) -> int:
     if not mission.route:
         raise InputError(f"the mission {mission.name} has no route")
     points = list(mission.route.coords)
-    rows = [
-        (n, int(not n), _ABOVE_HOME if n else _ABOVE_SEA, _WAYPOINT, 0, 0, 0, 0)
-        + (f"{lat:.8f}", f"{(lon + 180) % 360 - 180:.8f}", f"{altitude_m * bool(n):g}", 1)
-        for n, (lon, lat) in enumerate([points[0], *points])
-    ]
+    rows = ["QGC WPL 110"]
+    for n, (lon, lat) in enumerate([points[0], *points]):
+        command = f"{n} {int(not n)} {_ABOVE_HOME if n else _ABOVE_SEA} {_WAYPOINT} 0 0 0 0"
+        place = f"{lat:.8f} {(lon + 180) % 360 - 180:.8f} {altitude_m * bool(n):g}"
+        rows.append(f"{command} {place} 1".replace(" ", "\t"))
     with written_aside(path) as aside:
-        aside.write_text("QGC WPL 110\n" + "".join("\t".join(map(str, row)) + "\n" for row in rows), "ascii")
+        aside.write_text("\n".join(rows) + "\n", "ascii")
     return len(points)

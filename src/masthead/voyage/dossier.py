@@ -86,7 +86,9 @@ def _wetness(person: Target, follower: Follower) -> float:
     vessels = [
         t.box for t in follower.targets if t.label == "vessel" and t.camera == person.camera and t.is_followed
     ]
-    if (box_ops.share_inside(person.box[None], np.reshape(vessels, (-1, 4))) > 0.3).any():
+    hulls = np.reshape(vessels, (-1, 4))
+    hulls = hulls[box_ops.areas(hulls) > 2 * box_ops.areas(person.box[None])]  # no second box of the person
+    if (box_ops.share_inside(person.box[None], hulls) > 0.3).any():
         return 0.0
     if (water := follower.eye_of(person).water) is None:
         return 1.0

@@ -83,7 +83,7 @@ class Waterway:
                 self._zones.append(box(side * 26, along - 22, side * 46, along + 22))
         elif "ship" in what:
             across = -rng.uniform(16, 22) if what == "large-ship" else side * rng.uniform(60, 90)
-            craft = Craft("freighter", rng.uniform(60, 100), (0, 0), 180, rng.choice([0, 1.5, 2.5]))
+            craft = Craft("freighter", rng.uniform(60, 100), (0, 0), 180, float(rng.choice([0, 1.5, 2.5])))
         else:
             small: dict[str, tuple[Shape, float, float]] = {
                 "person-in-water": ("swimmer", 0.7, 0.9),
@@ -132,7 +132,7 @@ class Waterway:
 
 def any_waterway(seed: int, metres: float, name: str = "Canal", patrols: int = 1) -> Waterway:
     """Each kind of thing comes once before any comes again. Over several patrols, some come and go."""
-    rng, deck = np.random.default_rng(seed), []
+    rng, deck = np.random.default_rng(seed), list[str]()
     waterway = Waterway(name, course_deg=rng.uniform(0, 360), seed=seed)
     while waterway.metres < metres:
         deck = deck or rng.permutation([*PLANTED, *HARMLESS]).tolist()
