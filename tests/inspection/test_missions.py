@@ -71,6 +71,16 @@ def test_as_qgis_saves_it(read):
     assert mission_of(json.loads(json.dumps(mission.geojson())), "log") == mission
 
 
+def test_a_folder_of_layers(tmp_path):
+    layers = {"Fairway": ("Polygon", [RING]), "no_mooring": ("Polygon", [RING]), "buoys": ("Point", LINE[0])}
+    for name, (kind, coordinates) in layers.items():
+        (tmp_path / f"{name}.geojson").write_text(
+            json.dumps(feature(kind, coordinates, name="By the channel"))
+        )
+    mission = read_mission(tmp_path)
+    assert mission.name == tmp_path.name and mission.channel and len(mission.zones) == len(mission.marks) == 1
+
+
 def test_an_outline_that_crosses_itself_keeps_both_lobes(read):
     bow_tie = [RING[n] for n in (0, 2, 1, 3, 0)]
     assert read(feature("Polygon", [bow_tie], role="channel")).channel.area == pytest.approx(5e-5)

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -103,6 +104,9 @@ class _Properties(BaseModel):
         return {key: value for key, value in cells.items() if value not in (None, "")}
 
 
+type _Part = tuple[str, Geometry, _Properties]  # with its role
+
+
 class _Feature(BaseModel):
     geometry: dict[str, Any] | None
     properties: _Properties | None = None
@@ -123,27 +127,40 @@ class _Collection(BaseModel):
 
 
 def read_mission(path: str | Path) -> Mission:
-    return _mission(Path(path), parse_json(Path(path), _Collection, None, "save it as UTF-8"))
+    """A file, or a folder with one for each layer, whose name then stands in for its features' roles."""
+    if not (path := Path(path)).is_dir():
+        collection = parse_json(path, _Collection, None, "save it as UTF-8")
+        return _mission(path, collection.name or path.stem, _parts(path, collection))
+    files = (file for file in sorted(path.glob("[!.]*")) if file.suffix.lower() in (".geojson", ".json"))
+    layers = (_parts(f, parse_json(f, _Collection, None, "save it as UTF-8"), f.stem) for f in files)
+    return _mission(path, path.resolve().name, chain.from_iterable(layers))
 
 
 def mission_of(geojson: object, source: Path) -> Mission:
-    return _mission(source, validate(source, _Collection, geojson))
+    collection = validate(source, _Collection, geojson)
+    return _mission(source, collection.name or "", _parts(source, collection))
 
 
-def _mission(path: Path, collection: _Collection) -> Mission:
-    found: dict[str, list[tuple[Any, _Properties]]] = {role: [] for role in _DIMENSIONS}
+def _parts(path: Path, collection: _Collection, layer: str = "") -> Iterator[_Part]:
     to_lon_lat = _transformer(path, collection.crs)
     for number, feature in enumerate(collection.features, 1):
         properties = feature.properties or _Properties.model_validate({})
         what = f"{path}: feature {number}" + (f" ({properties.name})" if properties.name else "")
-        if (geometry := _geometry(feature, to_lon_lat, what)) and (role := _role(geometry, properties, what)):
-            parts = [geometry] if role == "no-mooring" else shapely.get_parts(geometry)
-            found[role] += [(part, properties) for part in parts]
+        geometry = _geometry(feature, to_lon_lat, what)
+        if geometry and (role := _role(geometry, {"layer": layer} | properties.model_dump(), what)):
+            for part in [geometry] if role == "no-mooring" else shapely.get_parts(geometry):
+                yield role, part, properties
+
+
+def _mission(path: Path, name: str, parts: Iterable[_Part]) -> Mission:
+    found: dict[str, list[tuple[Geometry, _Properties]]] = {role: [] for role in _DIMENSIONS}
+    for role, part, properties in parts:
+        found[role].append((part, properties))
     if not any(found.values()):
         raise InputError(f"{path}: holds no route, channel, no-mooring zone or mark")
     marks, zones = (dict(_named(found[role], stem)) for role, stem in (("mark", "M"), ("no-mooring", "Z")))
     mission = Mission(
-        collection.name or path.stem,
+        name,
         _joined([line for line, _ in found["route"]]),
         shapely.union_all([area for area, _ in found["channel"]]) or None,
         {name: area for name, (area, _) in zones.items()},
@@ -178,9 +195,9 @@ def _geometry(feature: _Feature, to_lon_lat: Transformer | None, what: str) -> G
     return shapely.make_valid(geometry, method="structure", keep_collapsed=False) if is_area else geometry
 
 
-def _role(geometry: Geometry, properties: _Properties, what: str) -> str | None:
+def _role(geometry: Geometry, cells: dict[str, Any], what: str) -> str | None:
     """None for what is only drawn. A point is a mark, and a line the route, unless it says otherwise."""
-    cells, dimensions = properties.model_dump(), shapely.get_dimensions(geometry)
+    dimensions = shapely.get_dimensions(geometry)
     stated = str(cells.get("role", "")).lower()
     if stated in ("ignore", "none"):
         return None
