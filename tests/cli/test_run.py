@@ -85,7 +85,7 @@ def test_a_killed_voyage_keeps_what_it_had_and_a_newer_one_is_refused(tmp_path, 
         assert not voyage.facts["finished"] and voyage.query("PRAGMA integrity_check") == [
             {"integrity_check": "ok"}
         ]
-    (newer := sqlite3.connect(tmp_path / "voyage.sqlite")).execute("PRAGMA user_version = 2")
+    (newer := sqlite3.connect(tmp_path / "voyage.sqlite")).execute("PRAGMA user_version = 99")
     newer.close()
     with pytest.raises(InputError, match="newer masthead"):
         open_voyage(tmp_path)

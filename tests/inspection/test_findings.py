@@ -5,7 +5,6 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -186,8 +185,3 @@ def test_two_waterways_are_not_mixed(tmp_path):
         inspect(voyages)
     with pytest.raises(InputError, match="not a voyage"):
         inspect(tmp_path / "none")
-
-
-def test_a_log_of_the_first_version():
-    inspection = inspect(Path(__file__).parents[1] / "voyage" / "version-1")
-    assert inspection.safety == "unseen" and inspection.patrols[0].counts

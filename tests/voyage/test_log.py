@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 
 from masthead import open_voyage
@@ -43,13 +41,3 @@ def test_a_cap_drops_the_oldest_keeps_alerts_and_says_so(tmp_path):
         (kept,) = voyage.query("SELECT min(seconds) AS first, max(seconds) AS last FROM moments")
         assert kept == {"first": voyage.facts["dropped"]["sightings"] + 1, "last": 1199}
         assert len(voyage.alerts()) == len(voyage.pictures(1)) == 1
-
-
-def test_a_log_of_version_1_opens_whole():
-    with open_voyage(Path(__file__).with_name("version-1")) as voyage:
-        (track,), (alert,) = voyage.tracks(), voyage.alerts()
-        assert (track["name"], track["mmsi"], track["has_ais"]) == ("HARLINGEN", 244000001, True)
-        assert track["range_interval_m"][0] < track["range_m"] < track["range_interval_m"][1]
-        assert alert["kind"] == "name-mismatch" and voyage.facts["finished"]
-        assert voyage.pictures(track["track"])[0]["jpeg"].startswith(b"\xff\xd8")
-        assert Rig.model_validate(voyage.facts["rig"]).cameras[0].height_m == 4

@@ -19,7 +19,7 @@ class Fix(NamedTuple):
     velocity: np.ndarray  # 0 unless it plainly moves
     time: float
     doubt: float  # metres: about two standard deviations
-    is_still: bool  # plainly
+    is_still: bool  # as far as can be told
     is_ranged: bool  # and not placed by crossed bearings alone
 
     @property
@@ -60,7 +60,7 @@ def fix_tracks(sights: np.ndarray, starts: np.ndarray) -> list[Fix]:
         moving[:, 2:] * moves[:, None],
         times.tolist(),
         np.hypot(doubts, 2 * _OWN_PLACE + 0.05 * nearest).tolist(),
-        (is_told & ~moves & (speed_doubt < _SURE_SPEED)).tolist(),
+        (is_told & ~moves & (speed_doubt < _SURE_SPEED * (1 + is_slow))).tolist(),
         is_ranged.tolist(),
     )
     return [Fix(*row) for row in zip(*columns, strict=True)]

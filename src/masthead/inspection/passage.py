@@ -1,7 +1,6 @@
 """What an inspection takes from one voyage's log."""
 
 import json
-import sqlite3
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +10,6 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from masthead.errors import InputError
 from masthead.geometry.camera import bearings_of
 from masthead.geometry.earth import Place
 from masthead.inspection.coverage import Views, seen_water
@@ -19,7 +17,7 @@ from masthead.inspection.plane import Plane
 from masthead.rig.file import Rig
 from masthead.text import posix_time
 from masthead.voyage.log import FILE
-from masthead.voyage.logged import Voyage, open_voyage
+from masthead.voyage.logged import Voyage, damage_told, open_voyage
 
 _LONGEST_STEP = 10.0  # seconds between two places that a path joins
 _AT_EDGE = 0.015  # of a picture's width
@@ -59,20 +57,18 @@ class Passage:
 
 
 def read_heading(folder: Path) -> Heading:
-    with open_voyage(folder) as voyage:
+    with damage_told(folder), open_voyage(folder) as voyage:
         first = voyage.rows("SELECT time, seconds FROM moments WHERE time NOT NULL ORDER BY frame LIMIT 1")
         last = voyage.rows("SELECT seconds FROM moments ORDER BY frame DESC LIMIT 1")
         places = voyage.rows("SELECT lat, lon FROM moments WHERE lat NOT NULL ORDER BY frame LIMIT 1")
-    began = posix_time(first[0][0]) - first[0][1] if first else None
+        began = posix_time(first[0][0]) - first[0][1] if first else None
     return Heading(folder, voyage.facts, began, last[0][0] if last else 0, places[0] if places else None)
 
 
 def read_passage(folder: Path, plane: Plane | None) -> Passage:
     files = (path.stat() for path in sorted(folder.glob(f"{FILE}*")) if not path.name.endswith("-shm"))
-    try:
+    with damage_told(folder):
         return _read(folder, plane and plane.origin, tuple((f.st_mtime_ns, f.st_size) for f in files))
-    except sqlite3.Error as error:
-        raise InputError(f"{folder / FILE}: {error}") from None
 
 
 @lru_cache(maxsize=32)

@@ -12,7 +12,7 @@ from masthead.errors import InputError
 from masthead.imaging.resample import resize
 from masthead.inspection.results import Evidence
 from masthead.media.video import read_shot_at
-from masthead.voyage.logged import Voyage, open_voyage
+from masthead.voyage.logged import Voyage, damage_told, open_voyage
 
 _LEAST_SIDE, _OUTLINE = 240, (255, 214, 0)
 
@@ -43,7 +43,7 @@ def within(picture: dict[str, Any], boxes: np.ndarray, image: np.ndarray) -> np.
 
 
 def _view(voyage: Voyage, evidence: Evidence) -> tuple[np.ndarray | None, np.ndarray | None]:
-    with suppress(InputError):
+    with suppress(InputError), damage_told(evidence.voyage):
         if evidence.track is not None and (pictures := voyage.pictures(evidence.track)):
             return decoded(pictures[0])
         camera = next(each for each in voyage.facts["rig"]["camera"] if each["name"] == evidence.camera)

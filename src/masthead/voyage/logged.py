@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -61,24 +63,32 @@ class Voyage:
         return self.query("SELECT * FROM pictures WHERE track = ? ORDER BY merit DESC", track)
 
 
+@contextmanager
+def damage_told(folder: Path) -> Iterator[None]:
+    """Around reading a log. SQLite keeps no checksums, so damage may show only as a senseless value."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (sqlite3.Error, ValueError, TypeError, LookupError) as error:
+        raise InputError(f"{folder / FILE}: cannot be read: {str(error).partition('\n')[0]}") from error
+
+
 def open_voyage(folder: str | Path) -> Voyage:
     if not (path := Path(folder, FILE)).is_file():
         raise InputError(f"{folder}: not a voyage; it holds no {FILE}")
-    connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
-    try:
+    with damage_told(Path(folder)), ExitStack() as on_failure:
+        connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+        on_failure.callback(connection.close)
         application, version = (
             connection.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version")
         )
-        if application == APPLICATION_ID and version <= FORMAT_VERSION:
-            if version < 2:
-                connection.executescript(SINCE_VERSION_2.replace("CREATE", "CREATE TEMP"))
-            return Voyage(connection)
-        cause = (
-            "made by a newer masthead; upgrade to read it"
-            if application == APPLICATION_ID
-            else "not a voyage log"
-        )
-    except sqlite3.Error as error:
-        cause = str(error)
-    connection.close()
-    raise InputError(f"{path}: {cause}")
+        if application != APPLICATION_ID:
+            raise InputError(f"{path}: not a voyage log")
+        if version > FORMAT_VERSION:
+            raise InputError(f"{path}: made by a newer masthead; upgrade to read it")
+        if version < 2:
+            connection.executescript(SINCE_VERSION_2.replace("CREATE", "CREATE TEMP"))
+        voyage = Voyage(connection)
+        on_failure.pop_all()
+    return voyage
