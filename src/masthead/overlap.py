@@ -10,6 +10,11 @@ def usable_cores() -> int:
     return os.process_cpu_count() or 1
 
 
+def core_limit() -> int:
+    """The cores that PYTHON_CPU_COUNT gives this process, or 0. A runtime's own count knows nothing of it."""
+    return usable_cores() if os.environ.get("PYTHON_CPU_COUNT", "").isdigit() else 0
+
+
 def map_ahead[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:

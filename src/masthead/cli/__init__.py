@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from masthead.cli import (
+    archive,
     calibrate,
     check,
     data,
@@ -42,6 +43,7 @@ app.command("dehaze")(dehaze.dehaze)
 app.command("stitch")(stitch.stitch)
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
+app.add_typer(archive.app, name="archive")
 app.add_typer(mission.app, name="mission")
 app.add_typer(model.app, name="model")
 app.add_typer(data.app, name="data")

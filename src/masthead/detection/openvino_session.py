@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from masthead.detection.graph_cache import MAX_MODEL_BYTES, compiled_once
+from masthead.overlap import core_limit
 
 Shape = tuple[int, ...]
 _OPENVINO_SET_UP = threading.Lock()
@@ -53,6 +54,8 @@ class OpenVinoSession:
         }
         if streams:
             self._settings["NUM_STREAMS"] = str(streams)
+        if threads := core_limit():
+            self._settings["INFERENCE_NUM_THREADS"] = str(threads)
         self._lock = threading.Lock()
         self._uses: Counter[Shape] = Counter()
         self._compiled: dict[Shape | None, Any] = {}  # under None, the graph as it is

@@ -12,7 +12,7 @@ import numpy as np
 
 from masthead.detection.openvino_session import OpenVinoSession
 from masthead.errors import InputError
-from masthead.overlap import usable_cores
+from masthead.overlap import core_limit, usable_cores
 
 RuntimeName = Literal["auto", "openvino", "onnxruntime", "cuda", "tensorrt"]
 _PROVIDERS = {
@@ -98,7 +98,9 @@ class _OnnxRuntime:
             raise unavailable
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        options.intra_op_num_threads = max(1, usable_cores() // parallel_frames()) if parallel else 0
+        options.intra_op_num_threads = (
+            max(1, usable_cores() // parallel_frames()) if parallel else core_limit()
+        )
         # Spinning between runs would starve the decoder.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._session: Any = onnxruntime.InferenceSession(model, options, providers=providers)
