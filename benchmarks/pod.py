@@ -3,7 +3,7 @@
     python benchmarks/pod.py [--seed N] [--trials N] [--live]
 
 With --live, each trial is a `masthead run` in real time, which needs mediamtx: see scripts/install-peers.
-Seeds under 3000 were tuned on.
+Seeds under 4000 were tuned on.
 """
 
 import argparse
@@ -134,8 +134,8 @@ def trial(seed: int, live: bool = False) -> tuple[float, float, bool, bool]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=3000)
-    parser.add_argument("--trials", type=int, default=12)
+    parser.add_argument("--seed", type=int, default=4000)
+    parser.add_argument("--trials", type=int, default=24)
     parser.add_argument("--live", action="store_true")
     asked = parser.parse_args()
     on_target, held, right, wrong = np.array(

@@ -20,7 +20,7 @@ _FILL = 0.6  # of the picture, that the vessel is to span
 _STEP = 1.5  # the most by which it zooms ahead of what it has seen
 _REMEMBERED, _YOUNG = 50, 15  # sights: of which the largest gives the vessel's size, and with haste
 _LOST_AFTER = 1.2  # seconds
-_GAINS = 0.45, 0.3  # of a miss: for the direction, and for its rate a second
+_GAINS = 0.25, 0.2  # of a miss: for the direction, and for its rate a second; more makes a late pod swing
 _HASTE = 3  # times as fast is the rate learnt at first, so that it is known before the view is narrow
 
 
