@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from masthead.errors import InputError
+from masthead.files import written_aside
 from masthead.imaging.resample import resize
 from masthead.rig.file import Rig
 from masthead.scene import Shot
@@ -48,21 +49,25 @@ class LogWriter:
     """It makes the folder's log, and never opens one that exists."""
 
     def __init__(self, folder: Path, rig: Rig, classes: Sequence[str]) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            (path := folder / FILE).touch(exist_ok=False)
-        except FileExistsError:
-            raise InputError(f"{folder} holds an earlier voyage; choose another --out") from None
+        with written_aside(path := folder / FILE, durable=False) as aside:  # a kill leaves it whole, or none
+            self._db = sqlite3.connect(aside)
+            with closing(self._db):
+                self._db.executescript(
+                    f"BEGIN; {_SCHEMA} {SINCE_VERSION_2}"
+                    f" PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+                )
+                self.note("rig", rig.without_secrets())
+                self.note("classes", list(classes))
+                self.note("finished", False)
+                self._db.commit()
+                self._db.execute("PRAGMA journal_mode = WAL")
+            try:
+                path.touch(exist_ok=False)
+            except FileExistsError:
+                raise InputError(f"{folder} holds an earlier voyage; choose another --out") from None
         self._db = sqlite3.connect(path)
-        self._db.executescript(
-            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {_SCHEMA} {SINCE_VERSION_2}"
-            f" PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-        )
+        self._db.execute("PRAGMA synchronous = NORMAL")
         self._names = [camera.name for camera in rig.cameras]
-        self.note("rig", rig.without_secrets())
-        self.note("classes", list(classes))
-        self.note("finished", False)
-        self._db.commit()
         self._written: Moment | None = None
         self._latest: Moment | None = None
         self._alerts: dict[Alert, int | None] = {}
