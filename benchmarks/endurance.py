@@ -22,6 +22,7 @@ from common import DATA, report
 import masthead
 from masthead.rig.camera import Camera
 from masthead.scene import Detections, Shot
+from masthead.simulation.voyage import Cameras, Scene
 from masthead.voyage.log import FILE, LogWriter
 
 RUN = [sys.executable, "-m", "masthead", "run", DATA / "video/lake.mp4", "--hfov", "70", "--fast", "--json"]
@@ -101,13 +102,14 @@ def day(hours: int = 24) -> None:
         masthead.Rig(cameras=[Camera(name="bow", hfov_deg=60, height_m=4)], position=(53, 5)),
         Passing(),
     )
-    pictures = np.random.default_rng(0).integers(60, 200, (2, 180, 320, 3), np.uint8)
+    cameras = Cameras(Scene(roll_deg=0, pitch_deg=0, yawing_deg=0, course_deg=0), rig, (320, 180))
+    pictures = [cameras(time)[0] for time in (0, 0.3)]
     watch, costs, sizes = masthead.Watch(rig, start=1.8e9, detector=detector), [], []
     with tempfile.TemporaryDirectory() as folder, closing(LogWriter(Path(folder), rig, ["vessel"])) as log:
         for hour in range(hours):
             began = time.thread_time()
             for second in range(3600 * hour, 3600 * (hour + 1)):
-                detector.seconds, shots = second, [Shot(pictures[second % 2].view)]
+                Passing.seconds, shots = second, [Shot(pictures[second % 2].view)]
                 log.add(moment := watch.update(second, shots), shots, watch.views)
             costs.append((time.thread_time() - began) / 3.6)
             sizes.append(psutil.Process().memory_info().rss / 1e6)
