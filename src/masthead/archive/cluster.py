@@ -5,7 +5,7 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.util import find_spec
 from unittest.mock import patch
 from urllib.parse import urlsplit
@@ -32,10 +32,8 @@ class Crew:
         if any(number is not None and number < 1 for number in (self.workers, self.cores)):
             raise InputError("the workers, and the cores of each, must be at least 1")
 
-    def sized_for(self, jobs: int) -> Crew:
-        """On this machine, cores that are left over go to the workers that there are."""
-        if self.address:
-            return replace(self, cores=self.cores or 1)
+    def on_this_machine(self, jobs: int) -> Crew:
+        """Cores that are left over go to the workers that there are."""
         workers = min(jobs, self.workers or max(1, usable_cores() // (self.cores or 1)))
         return Crew(workers, min(usable_cores(), self.cores or max(1, usable_cores() // workers)))
 
@@ -52,28 +50,29 @@ def kept_private() -> Iterator[None]:
     Ray has no public switch for this. Outside its one-machine mode, it finds its address by a socket towards
     a public DNS server. Its API server probes cloud metadata even with the dashboard and statistics off.
     """
-    with patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"):
-        with (  # each raises if Ray has renamed it
-            patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-            patch("ray._private.node.Node.start_api_server"),
-            patch("ray._private.node.Node.start_monitor"),  # the autoscaler
-        ):
-            yield
+    with (  # each raises if Ray has renamed it
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        patch("ray._private.node.Node.start_api_server"),
+        patch("ray._private.node.Node.start_monitor"),  # the autoscaler
+        patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+    ):
+        yield
 
 
 @contextmanager
-def connected(crew: Crew) -> Iterator[None]:
-    """A program that is connected to Ray already stays so."""
+def connected(crew: Crew, jobs: int) -> Iterator[Crew]:
+    """Yields the crew as it is to work. A program that is connected to Ray already stays so."""
     import ray
 
     if ray.is_initialized():
-        yield
+        yield crew
         return
-    try:
-        with kept_private():
+    with kept_private():
+        try:
             if crew.address:
                 _join(crew.address)
             else:
+                crew = crew.on_this_machine(jobs)
                 ray.init(
                     "local",
                     num_cpus=(crew.workers or 1) * (crew.cores or 1),
@@ -84,9 +83,9 @@ def connected(crew: Crew) -> Iterator[None]:
                     log_to_driver=False,
                     _system_config={"enable_worker_prestart": False, "prestart_worker_first_driver": False},
                 )
-        yield
-    finally:
-        ray.shutdown()
+            yield crew
+        finally:
+            ray.shutdown()
 
 
 def _join(address: str) -> None:

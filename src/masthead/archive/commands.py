@@ -107,10 +107,10 @@ class _Sitting:
         return outcome
 
     def _do_all(self, orders: Orders, jobs: Piece, results: Results) -> None:
-        frames, crew = {name: job.frames() for name, job in jobs.items()}, self._crew.sized_for(len(jobs))
+        frames = {name: job.frames() for name, job in jobs.items()}
         done, total, progress = 0, sum(frames.values()), self._on_progress or (lambda *_: None)
         progress(done, total)
-        with connected(crew):
+        with connected(self._crew, len(jobs)) as crew:
             pieces = pieces_of(jobs, frames, places(crew))
             with closing(dispatch(orders, pieces, crew, results.new_bench)) as ended:
                 for made, faults in ended:

@@ -4,8 +4,8 @@ import errno
 import os
 import socket
 import sys
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -21,27 +21,26 @@ def environment(cores: int) -> dict[str, str]:
     }
 
 
-@cache
-def keep_to(cores: int) -> list[socket.socket]:
-    """On Linux, pins every thread, the decoder's too, to the cores that the fewest other workers have.
+@contextmanager
+def kept_to(cores: int) -> Iterator[None]:
+    """On Linux, pins every thread, the decoder's too, to the cores that the fewest other workers are using.
 
-    A claim is a name in the kernel's table of local sockets, so it ends with its process.
+    A claim is a name in the kernel's table of local sockets, so it also ends with its process.
     """
     cv2.setNumThreads(cores)
-    if sys.platform != "linux":
-        return []
-    allowed = sorted(os.sched_getaffinity(0))
-    claims: dict[int, socket.socket] = {}
-    for sharers in count():
-        for core in allowed:
-            if len(claims) < cores and core not in claims and (claim := _claim(f"{core}-{sharers}")):
-                claims[core] = claim
-        if len(claims) == min(cores, len(allowed)):
-            break
-    for thread in Path("/proc/self/task").iterdir():
-        with suppress(ProcessLookupError):
-            os.sched_setaffinity(int(thread.name), claims)
-    return list(claims.values())
+    with ExitStack() as claims:
+        if sys.platform == "linux":
+            allowed, own = os.sched_getaffinity(os.getppid()), set[int]()  # the node's
+            for core, sharers in ((core, sharers) for sharers in count() for core in sorted(allowed)):
+                if core not in own and (claim := _claim(f"{core}-{sharers}")):
+                    claims.enter_context(claim)
+                    own.add(core)
+                if len(own) == min(cores, len(allowed)):
+                    break
+            for thread in Path("/proc/self/task").iterdir():
+                with suppress(ProcessLookupError):
+                    os.sched_setaffinity(int(thread.name), own)
+        yield
 
 
 def _claim(name: str) -> socket.socket | None:

@@ -31,7 +31,7 @@ def places(crew: Crew) -> int:
 
     cpus = (node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"])
     if not (room := sum(int(each) // (crew.cores or 1) for each in cpus)):
-        raise InputError(f"no living node of the cluster has the cores for a worker, {crew.cores}")
+        raise InputError(f"no living node of the cluster has room for a worker of --cores {crew.cores or 1}")
     return min(room, crew.workers or room)
 
 
@@ -66,7 +66,7 @@ def dispatch(
                         waiting.extendleft(({name: job}, tries + 1) for name, job in piece.items())
                     else:
                         ((name, job),) = piece.items()
-                        shutil.rmtree(bench, ignore_errors=True)
+                        shutil.rmtree(bench, ignore_errors=True)  # nothing that it left is trusted
                         yield bench / name, [f"{job.source}: lost {tries} workers: {type(error).__name__}"]
                 else:
                     for name in piece:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from masthead.archive.jobs import Job, digest
 from masthead.detection.detector import Detector
-from masthead.detection.models import built_in, locate_model
+from masthead.detection.models import BUILT_IN_FLOAT, built_in, locate_model
 from masthead.detection.runtimes import RuntimeName, prefers_int8
 from masthead.media.sources import OnError
 from masthead.rig.file import is_rig_file
@@ -31,8 +31,9 @@ class Looking:
     def settled(self) -> Looking:
         """Checked, and with nothing left for a node to choose."""
         detector = self.detector()
-        is_own = self.model and Path(self.model).exists()
-        model = Path(self.model or "").absolute() if is_own else self.model
+        file = locate_model(self.model, int8=False)
+        is_built_in = file.parent == BUILT_IN_FLOAT.parent  # each node has its own
+        model = self.model if is_built_in else file.absolute()
         return replace(self, model=model, min_score=detector.min_score, runtime=detector.runtime)
 
     def fingerprint(self) -> str:

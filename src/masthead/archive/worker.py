@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from masthead.archive.cores import keep_to
+from masthead.archive.cores import kept_to
 from masthead.archive.jobs import Job, Stamp
 from masthead.archive.tasks import Looking, Task
 from masthead.detection.detector import Detector
@@ -32,7 +32,11 @@ class Report:
 
 def work(orders: Orders, piece: Piece, bench: Path, cores: int) -> Report:
     """Leaves the results in `bench`. It raises only if this node is of no use."""
-    keep_to(cores)
+    with kept_to(cores):
+        return _work(orders, piece, bench)
+
+
+def _work(orders: Orders, piece: Piece, bench: Path) -> Report:
     node = socket.gethostname()
     if not bench.is_dir():
         raise InputError(unseen(node, bench.parents[1]))
