@@ -22,7 +22,7 @@ def timed(videos: Path, out: Path, workers: int) -> float:
     return time.perf_counter() - began
 
 
-def main(count: int = 12) -> None:
+def main(count: int = 10) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         videos = write_clip(folder / "videos" / "0.mp4").parent

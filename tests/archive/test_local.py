@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from masthead import InputError, archive
+from masthead.archive import cores
 from masthead.archive.cluster import Crew, connected
 from masthead.archive.dispatch import pieces_of
 from masthead.archive.folder import open_results
@@ -61,6 +62,19 @@ def test_a_changed_input_model_or_option_has_another_name(days, tmp_path):
     others = Looking(fast=True), Looking(min_score=0.9), Looking(runtime="onnxruntime")
     names += [each.fingerprint() for each in others]
     assert len(set(names)) == len(names)
+
+
+def test_workers_at_work_have_cores_of_their_own(monkeypatch):
+    if sys.platform != "linux" or len(os.sched_getaffinity(os.getppid())) < 2:
+        pytest.skip("it takes two cores, on Linux")
+    pinned, name = [], f"test-{os.getpid()}"  # apart from the claims of any real run
+    monkeypatch.setattr(cores, "_claim", lambda core, claim=cores._claim: claim(f"{name}-{core}"))
+    monkeypatch.setattr(cores.cv2, "setNumThreads", lambda _: None)
+    monkeypatch.setattr(os, "sched_setaffinity", lambda _, own: pinned.append(own))
+    with cores.kept_to(1), cores.kept_to(1):
+        assert len(pinned[0] | pinned[-1]) == 2
+    with cores.kept_to(1):
+        assert pinned[-1] == pinned[0]
 
 
 def test_the_longest_goes_first_and_pictures_in_batches(tmp_path):

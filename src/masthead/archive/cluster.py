@@ -2,11 +2,13 @@
 
 import logging
 import os
+import signal
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
+from threading import current_thread, main_thread
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
@@ -69,23 +71,45 @@ def connected(crew: Crew, jobs: int) -> Iterator[Crew]:
         return
     with kept_private():
         try:
-            if crew.address:
-                _join(crew.address)
-            else:
-                crew = crew.on_this_machine(jobs)
-                ray.init(
-                    "local",
-                    num_cpus=(crew.workers or 1) * (crew.cores or 1),
-                    resources=NO_TPU,
-                    object_store_memory=_STORE_BYTES,
-                    include_dashboard=False,
-                    logging_level=logging.ERROR,
-                    log_to_driver=False,
-                    _system_config={"enable_worker_prestart": False, "prestart_worker_first_driver": False},
-                )
+            with _undisturbed():
+                if crew.address:
+                    _join(crew.address)
+                else:
+                    _start(crew := crew.on_this_machine(jobs))
             yield crew
         finally:
-            ray.shutdown()
+            with _undisturbed():
+                ray.shutdown()
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Holds a stop back, since half a node is never cleared up. Also undoes Ray's own handling of SIGTERM."""
+    stops = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+    held: list[int] = []
+    handlers = {stop: signal.signal(stop, lambda number, _: held.append(number)) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+        if held:
+            signal.raise_signal(held[0])
+
+
+def _start(crew: Crew) -> None:
+    import ray
+
+    ray.init(
+        "local",
+        num_cpus=(crew.workers or 1) * (crew.cores or 1),
+        resources=NO_TPU,
+        object_store_memory=_STORE_BYTES,
+        include_dashboard=False,
+        logging_level=logging.ERROR,
+        log_to_driver=False,
+        _system_config={"enable_worker_prestart": False, "prestart_worker_first_driver": False},
+    )
 
 
 def _join(address: str) -> None:

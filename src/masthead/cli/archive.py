@@ -1,5 +1,6 @@
 """masthead archive"""
 
+import signal
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -105,6 +106,7 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
         bar.advance(done - shown)
         shown = done
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with ExitStack() as stack:
             yield show
