@@ -29,4 +29,4 @@ def demo(
         for _ in sail_demo(out):
             progress.advance()
     report([out / "voyages"], out=out / "report", rules=out / "rules.toml")
-    say(f"To look through the voyages: masthead serve {out / 'voyages'}")
+    say(f"To look through the voyages: masthead serve {out / 'voyages'} --rules {out / 'rules.toml'}")

@@ -42,7 +42,7 @@ Height = Annotated[
 ]
 
 
-def _only_one(sources: list[str]) -> list[str]:
+def only_one(sources: list[str]) -> list[str]:
     """Typer's own complaint would repeat the second, with its password."""
     if len(sources) > 1:
         raise InputError("give one source; several cameras go in a rig file")
@@ -53,7 +53,7 @@ Source = Annotated[
     list[str],
     typer.Argument(
         metavar="RIG.toml|VIDEO|URL",
-        callback=_only_one,
+        callback=only_one,
         help="A rig file, a bare video, a stream or a device.",
     ),
 ]
@@ -72,6 +72,14 @@ SignalkOut = Annotated[
 ]
 Nav = Annotated[
     Path | None, typer.Option(metavar="LOG", help="NMEA 0183, a MAVLink .tlog, GPX or DJI subtitles.")
+]
+Mission = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The waterway as GeoJSON, kept for `report`.")
+]
+Craft = Annotated[str | None, typer.Option(metavar="NAME", help="The patrol's craft, for `report`.")]
+MaxDisk = Annotated[
+    float | None,
+    typer.Option(metavar="GB", min=0.01, help="Keep the voyage's folder under this, dropping the oldest."),
 ]
 Position = Annotated[
     str | None, typer.Option(metavar="LAT,LON", help="Of a camera ashore, in decimal degrees.")

@@ -1,21 +1,16 @@
 """masthead run"""
 
 import json
-import math
 import signal
-from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from masthead.cli import options
 from masthead.cli.terminal import Failures, Progress, Unwaiting, print_table, say
-from masthead.errors import InputError
-
-if TYPE_CHECKING:
-    from masthead.scene.voyage import Alert, Moment
+from masthead.cli.wiring import geojson_of, on_being_stopped, voyage_for, with_news
 
 _MAX_ROWS = 40
 
@@ -25,12 +20,8 @@ def run(
     out: Annotated[Path, typer.Option(metavar="VOYAGE", help="A folder that holds no voyage yet.")],
     nav: options.Navs = None,
     start: options.Start = None,
-    mission: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The waterway as GeoJSON, kept for `report`.")
-    ] = None,
-    craft: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The patrol's craft, for `report`.")
-    ] = None,
+    mission: options.Mission = None,
+    craft: options.Craft = None,
     hfov: options.Hfov = None,
     height: options.Height = None,
     position: options.Position = None,
@@ -49,12 +40,7 @@ def run(
     dated: Annotated[
         bool, typer.Option("--dated", help="Log into a new folder within --out, named by the time.")
     ] = False,
-    max_disk: Annotated[
-        float | None,
-        typer.Option(
-            metavar="GB", min=0.01, help="Keep the voyage's folder under this, dropping the oldest."
-        ),
-    ] = None,
+    max_disk: options.MaxDisk = None,
     annotate: Annotated[
         bool, typer.Option("--annotate", help="Also write each camera's video with its tracks.")
     ] = False,
@@ -66,66 +52,35 @@ def run(
 ) -> None:
     """Track, place and name what a voyage sees, live or on record; raise its alarms, and log it."""
     from masthead.detection.detector import Detector
-    from masthead.rig.bare import links_for, parse_place, rig_for
     from masthead.voyage.folder import dated_folder, log_voyage
     from masthead.voyage.live import Live
     from masthead.voyage.log import FILE
-    from masthead.voyage.recording import Recording
 
-    _on_being_stopped(signal.default_int_handler)
-    rig, guessed = rig_for(source := sources[0], hfov, height, place := parse_place(position), heading)
-    links = links_for(
-        rig,
+    on_being_stopped(signal.default_int_handler)
+    waterway, fail = geojson_of(mission), Failures()
+    outputs = {"plotter": nmea_out, "autopilot": mavlink_out, "signalk": signalk_out}
+    voyage = voyage_for(
+        sources[0],
         nav,
-        plotter=nmea_out,
-        target_numbers=target_numbers,
-        autopilot=mavlink_out,
-        signalk=signalk_out,
-        mcap=mcap,
+        start,
+        (hfov, height, position, heading),
+        {**outputs, "target_numbers": target_numbers, "mcap": mcap},
+        Detector(model, fast=fast, min_score=min_score, runtime=runtime),
+        fail,
+        follow,
+        seconds,
     )
-    waterway = _geojson_of(mission) if mission else None
-    fail, detector = Failures(), Detector(model, fast=fast, min_score=min_score, runtime=runtime)
-    out, cap = dated_folder(out) if dated else out, max_disk and 1e9 * max_disk
-    if rig.is_live:
-        if start:
-            raise InputError("--start is for a recording; a live voyage goes by this computer's clock")
-        is_bare = rig.cameras[0].source == source
-        live = Live(
-            rig,
-            links,
-            detector=detector,
-            guessed=guessed,
-            follow=follow,
-            seconds=seconds or math.inf,
-            must_see=is_bare,
-        )
-        _on_being_stopped(lambda *_: live.stop())
-        with closing(Unwaiting(live.stop)) as stdout:
-            for moment in _with_news(log_voyage(live, out, annotate, cap, waterway, craft), ""):
+    out = dated_folder(out) if dated else out
+    moments = log_voyage(voyage, out, annotate, max_disk and 1e9 * max_disk, waterway, craft)
+    if isinstance(voyage, Live):
+        on_being_stopped(lambda *_: voyage.stop())
+        with closing(Unwaiting(voyage.stop)) as stdout, closing(moments):
+            for moment in with_news(moments, ""):
                 if as_json:
                     stdout.print(json.dumps(moment.record()))
     else:
-        if follow or seconds:
-            raise InputError("--follow and --seconds are for live cameras")
-        if rig.links:
-            say("A recording is not sent to the rig's links; name any that you want, as with --nmea-out")
-        recording = Recording(
-            source,
-            nav[0] if nav else None,
-            start,
-            hfov_deg=hfov,
-            height_m=height,
-            position=place,
-            heading_deg=heading,
-            detector=detector,
-            on_error=fail,
-            links=links,
-        )
-        with (
-            Progress(recording.expected_frames, "frames") as progress,
-            closing(log_voyage(recording, out, annotate, cap, waterway, craft)) as moments,
-        ):
-            for moment in _with_news(moments, ("-down", "-full")):
+        with Progress(voyage.expected_frames, "frames") as progress, closing(moments):
+            for moment in with_news(moments, ("-down", "-full")):
                 if as_json:
                     print(json.dumps(moment.record()), flush=True)
                 progress.advance()
@@ -133,32 +88,6 @@ def run(
         _summarise(out)
     if fail.count:
         raise typer.Exit(1)
-
-
-def _geojson_of(mission: Path) -> dict[str, Any]:
-    from masthead.inspection.mission import read_mission
-
-    return read_mission(mission).geojson()
-
-
-def _on_being_stopped(handler: Callable[..., object]) -> None:
-    """By Ctrl-C, by systemd, or by a terminal that closes, unless under nohup."""
-    for each in signal.Signals:
-        if each.name in ("SIGINT", "SIGTERM") or (
-            each.name == "SIGHUP" and signal.getsignal(each) != signal.SIG_IGN
-        ):
-            signal.signal(each, handler)
-
-
-def _with_news(moments: Iterable[Moment], endings: str | tuple[str, ...]) -> Iterator[Moment]:
-    """Says each alert as it is raised, if its kind ends so."""
-    standing: list[Alert] = []
-    for moment in moments:
-        for alert in moment.alerts:
-            if alert not in standing and alert.kind.endswith(endings):
-                say(alert.message)
-        standing = moment.alerts
-        yield moment
 
 
 def _summarise(out: Path) -> None:

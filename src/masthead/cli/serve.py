@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from masthead.cli import options
-from masthead.cli.run import _geojson_of, _on_being_stopped, _with_news
 from masthead.cli.terminal import Failures, say
+from masthead.cli.wiring import geojson_of, on_being_stopped, voyage_for, with_news
 from masthead.errors import InputError
 
 
@@ -33,8 +33,8 @@ def serve(
     rules: Annotated[Path | None, typer.Option(metavar="FILE", help="As for `report`.")] = None,
     nav: options.Navs = None,
     start: options.Start = None,
-    mission: Annotated[Path | None, typer.Option(metavar="FILE", help="The waterway as GeoJSON.")] = None,
-    craft: Annotated[str | None, typer.Option(metavar="NAME", help="The patrol's craft.")] = None,
+    mission: options.Mission = None,
+    craft: options.Craft = None,
     hfov: options.Hfov = None,
     height: options.Height = None,
     position: options.Position = None,
@@ -42,7 +42,7 @@ def serve(
     nmea_out: options.NmeaOut = None,
     mavlink_out: options.MavlinkOut = None,
     signalk_out: options.SignalkOut = None,
-    max_disk: Annotated[float | None, typer.Option(metavar="GB", min=0.01, help="As for `run`.")] = None,
+    max_disk: options.MaxDisk = None,
     fast: options.Fast = False,
     min_score: options.MinScore = None,
     model: options.Model = None,
@@ -56,10 +56,7 @@ def serve(
     from masthead.console.server import access_for, listen, serving, url_of
     from masthead.detection.detector import Detector
     from masthead.inspection.rules import read_rules
-    from masthead.rig.bare import links_for, parse_place, rig_for
     from masthead.voyage.folder import dated_folder, log_voyage
-    from masthead.voyage.live import Live
-    from masthead.voyage.recording import Recording
 
     source, folder = _source_and_folder(sources or [], voyages)
     own = (nav, start, mission, craft, hfov, height, position, heading, nmea_out, mavlink_out, signalk_out)
@@ -78,29 +75,17 @@ def serve(
         listener = stack.enter_context(listen(host, port))
         access = access_for(listener.getsockname()[0], token, allow_host or [], host)
         if source:
-            rig, guessed = rig_for(source, hfov, height, place := parse_place(position), heading)
-            links = links_for(rig, nav, plotter=nmea_out, autopilot=mavlink_out, signalk=signalk_out)
-            detector = Detector(model, fast=fast, min_score=min_score, runtime=runtime)
-            if rig.is_live and start:
-                raise InputError("--start is for a recording; a live voyage goes by this computer's clock")
-            voyage = (
-                Live(rig, links, detector=detector, guessed=guessed, must_see=rig.cameras[0].source == source)
-                if rig.is_live
-                else Recording(
-                    source,
-                    nav[0] if nav else None,
-                    start,
-                    hfov_deg=hfov,
-                    height_m=height,
-                    position=place,
-                    heading_deg=heading,
-                    detector=detector,
-                    on_error=fail,
-                    links=links,
-                )
+            voyage = voyage_for(
+                source,
+                nav,
+                start,
+                (hfov, height, position, heading),
+                {"plotter": nmea_out, "autopilot": mavlink_out, "signalk": signalk_out},
+                Detector(model, fast=fast, min_score=min_score, runtime=runtime),
+                fail,
             )
-            lookout, waterway = Lookout(voyage), _geojson_of(mission) if mission else None
-        _on_being_stopped(stop)
+            lookout, waterway = Lookout(voyage), geojson_of(mission)
+        on_being_stopped(stop)
         stack.enter_context(closing(jobs))
         stack.enter_context(serving(console(archive, jobs, lookout, access, 1e9 * max_upload), listener))
         say(
@@ -110,7 +95,7 @@ def serve(
         if lookout:
             out, cap = dated_folder(folder), max_disk and 1e9 * max_disk
             with closing(log_voyage(voyage, out, False, cap, waterway, craft)) as moments:
-                if cause := lookout.keep(_with_news(moments, "")):
+                if cause := lookout.keep(with_news(moments, "")):
                     fail(InputError(f"the lookout has failed: {cause}"))
         while not stopped.wait(0.5):  # a wait without end takes no Ctrl-C on Windows
             pass
@@ -119,7 +104,7 @@ def serve(
 
 
 def _source_and_folder(sources: list[str], voyages: Path | None) -> tuple[str | None, Path]:
-    source = next(iter(options._only_one(sources)), None)
+    source = next(iter(options.only_one(sources)), None)
     if source and Path(source).is_dir():
         if voyages:
             raise InputError("give the folder of voyages once: as the argument, or with --voyages")

@@ -43,7 +43,7 @@ class Lookout:
         try:
             for moment in moments if is_live else self._paced(moments):
                 self._latest = moment, time.monotonic()
-                self._feed.offer(moment, self._voyage.watch._shots)
+                self._feed.offer(moment, self._voyage.watch.shots)
         except Exception as error:
             if not self._latest:
                 raise

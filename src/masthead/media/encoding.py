@@ -43,7 +43,7 @@ def video_writer(
         )
         codec = stream.codec_context
         codec.width, codec.height, codec.time_base = width, height, _TICK
-        codec.thread_type = "FRAME"
+        codec.thread_type, codec.gop_size = "FRAME", 60  # so that seeking is quick
         codec.colorspace, codec.color_range = Colorspace.ITU601, ColorRange.MPEG  # as OpenCV converts
         last_tick = -1
 

@@ -51,7 +51,7 @@ class Watch:
         detector = detector or Detector()
         self.rig, self.start, self.logbook, self.guessed = rig, start, logbook, guessed
         self.follower, self.namer = Follower(rig.cameras, detector), Namer(detector.runtime, is_live)
-        self._shots: list[Shot | None] = [None] * len(rig.cameras)
+        self.shots: list[Shot | None] = [None] * len(rig.cameras)
         self._greys: list[Grey | None] = [None] * len(rig.cameras)
         self._healths: dict[str, Health] = {camera.name: "blind" for camera in rig.cameras}
         self._vitals, self._latches = [Vitals() for _ in rig.cameras], alarms.Latches()
@@ -83,8 +83,8 @@ class Watch:
             each if each is None or isinstance(each, Shot) else Shot(checked_rgb(each).view)
             for each in frames
         ]
-        fresh = {number for number, shot in enumerate(shots) if not shot or shot is not self._shots[number]}
-        self._shots = shots
+        fresh = {number for number, shot in enumerate(shots) if not shot or shot is not self.shots[number]}
+        self.shots = shots
         for number in fresh:
             self._take_in(number, shots[number], seconds)
         healths = dict(self._healths)
