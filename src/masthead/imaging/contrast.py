@@ -7,6 +7,7 @@ from masthead.imaging.resample import resize
 
 _SAMPLES_A_SIDE = 64
 _LEAST_DETAIL, _LEAST_EDGE = 4, 7  # levels: of a speck, and across a level edge
+_WIDEST_EDGE = 32  # pixels
 
 
 def is_blank(image: np.ndarray) -> bool:
@@ -30,3 +31,12 @@ def stretch(image: np.ndarray, max_gain: float) -> np.ndarray:
     if gain < 1.05:
         return image
     return cv2.addWeighted(image, gain, image, 0, 127.5 - gain * (low + high) / 2)
+
+
+def edge_width(image: np.ndarray) -> float:
+    """The pixels over which its strongest level edges rise: under 2 in focus, more through a misted lens."""
+    columns = image[:, :: max(1, image.shape[1] // 80), 1].astype(np.int16)
+    if len(columns) <= 2 * _WIDEST_EDGE:
+        return 1.0
+    fine, whole = (abs(columns[step:] - columns[:-step]).max(axis=0) for step in (1, _WIDEST_EDGE))
+    return float(np.quantile((whole + 1) / (fine + 1), 0.25))

@@ -8,6 +8,7 @@ import numpy as np
 
 from masthead.geometry.camera import View, bearings_of
 from masthead.geometry.earth import distance_at
+from masthead.imaging.contrast import edge_width
 from masthead.imaging.resample import resize
 from masthead.imaging.waterline import near_edge, sharpened
 from masthead.rig.camera import Camera
@@ -39,7 +40,8 @@ def water_in_view(eye: Eye) -> np.ndarray | None:
     rows = rows[:, [0, *range(_SECTORS), -1]]
     across = np.r_[0, (np.arange(_SECTORS) + 0.5) / _SECTORS, 1] + 0 * rows
     bearings, elevations = bearings_of(eye.view_then.rays(np.dstack([across, rows]) * eye.size)).T
-    reach = min(_FARTHEST, eye.mount.lens.focal[0] * _SMALL_THING_M / _SMALL_THING_PIXELS)
+    pixels = _SMALL_THING_PIXELS * max(1, edge_width(eye.image) / 2)
+    reach = min(_FARTHEST, eye.mount.lens.focal[0] * _SMALL_THING_M / pixels)
     metres = np.vectorize(distance_at)([eye.level.doubt, 0] - elevations, height).clip(0, reach)
     metres[:, 0] = metres.max(axis=1)
     points = metres[..., None] * np.dstack([np.sin(bearings), np.cos(bearings)])
