@@ -2,7 +2,8 @@
 
     python benchmarks/hazards.py [--seed N] [--count N]
 
-Seeds under 2000 were tuned on. Every other patrol comes back the same way. Logs are kept, and used again.
+Seeds under 3000 were tuned on. Every other patrol comes back the same way. It takes about 20 minutes, and
+--reuse scores the logs of the last run again.
 """
 
 import argparse
@@ -68,10 +69,13 @@ def score(waterway: Waterway, folder: Path, tally: Counter, errors: list[tuple[f
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=3000)
     parser.add_argument("--count", type=int, default=15, help="patrols, of about seven hazards each")
+    parser.add_argument("--reuse", action="store_true")
     options = parser.parse_args()
     seeds, tally, errors = range(options.seed, options.seed + options.count), Counter(), []
+    if not options.reuse:
+        rmtree(WORK / "patrols", ignore_errors=True)
     with ProcessPoolExecutor(os.process_cpu_count(), multiprocessing.get_context("spawn")) as pool:
         for seed, folder in zip(seeds, pool.map(patrol, seeds), strict=True):
             score(any_waterway(seed, METRES), folder, tally, errors)

@@ -1,7 +1,8 @@
+import cv2
 import numpy as np
 import pytest
 
-from masthead.imaging.contrast import stretch
+from masthead.imaging.contrast import edge_width, stretch
 from masthead.imaging.resample import resize, warp
 from masthead.imaging.waterline import far_edge
 
@@ -33,3 +34,7 @@ def test_far_edge_is_unknown_without_water_or_without_a_shore():
     edge = far_edge(water)
     assert edge[:15] == pytest.approx(0.4)
     assert np.isnan(edge[15:]).all()
+
+
+def test_edges_widen_with_blur(scene):
+    assert edge_width(scene) < 2.5 and 7 < edge_width(cv2.GaussianBlur(scene, (0, 0), 4)) < 11

@@ -165,6 +165,39 @@ def test_verdicts_reach_the_findings_and_the_labels(tmp_path):
     assert inspect(voyage).safety == "critical"
 
 
+def test_what_is_taken_for_something_else_is_not_gone(tmp_path):
+    sailed(waterway := canal("mark", "person-in-water"), tmp_path)
+    edit(
+        sailed(waterway, tmp_path, 1),
+        "UPDATE sightings SET label = 'vessel' WHERE track = 2",
+        "DELETE FROM alerts",
+    )
+    changes = {each.hazard: each.change for each in inspect(tmp_path).findings}
+    assert changes["person-in-water"] == "unchecked" and "rubbish" in changes
+
+
+def test_verdicts_reach_the_marks(tmp_path):
+    voyage = sailed(canal("mark-missing", "mark", "mark", "mark", "mark-off-station"), tmp_path)
+    missing, adrift = inspect(voyage).findings
+    write_review(missing.evidence, Review(verdict="dismissed"))
+    write_review(adrift.evidence, Review(verdict="corrected", hazard="uncharted-float"))
+    inspection = inspect(voyage)
+    assert (inspection.marks["M1"], inspection.marks["M5"]) == ("on-station", "missing")
+    opened = [(each.hazard, each.name) for each in inspection.findings if each.is_open]
+    assert opened == [("mark-missing", "M5"), ("uncharted-float", None)]
+
+
+def test_two_craft_share_a_patrol_and_a_far_mission_is_refused(tmp_path):
+    sailed(waterway := canal("rubbish"), tmp_path)
+    edit(
+        sailed(waterway, tmp_path, is_homeward=True),
+        """UPDATE voyage SET value = '"Egret"' WHERE key = 'craft' """,
+    )
+    assert [each.craft for each in inspect(tmp_path).patrols] == ["Heron, Egret"]
+    with pytest.raises(InputError, match="latitude before longitude"):
+        inspect(tmp_path, canal("mark", origin=(5.2, 53.1)).mission())
+
+
 def test_what_is_found_again_is_judged_again(tmp_path):
     waterway = canal("person-in-water")
     write_review(inspect(sailed(waterway, tmp_path)).findings[0].evidence, Review(verdict="nothing"))

@@ -96,6 +96,7 @@ def test_an_outline_that_crosses_itself_keeps_both_lobes(read):
         ([feature("Point", "here")], "not valid GeoJSON"),
         ([feature("Polygon", [LINE[:2]], role="channel")], "not valid GeoJSON"),
         ([feature("Point", [5.2, 53.1], radius_m="wide")], "radius_m"),
+        ([feature("Polygon", [RING], 名称="Channel-side anchorage")], r"anchorage\): give this"),
         ([], "holds no route"),
     ],
 )

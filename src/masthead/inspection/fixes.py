@@ -11,6 +11,7 @@ _DEPTH = 0.6  # in its widths, and as doubtful: from its near end to its middle
 _INDEPENDENT = 8  # sights: more than these share their errors
 _USUAL_RANGE, _USUAL_SPEED = 150.0, 6.0
 _STILL, _STILL_SHARE = 0.5, 0.15  # m/s, and of the own speed, since a wrong scale of range looks like motion
+_DRIFT, _GIVES_WAY = 0.6, 0.14  # m/s more for what is under 3 m wide; and for each metre of width
 _SURE_SPEED, _LEAST_SECONDS = 1.5, 3.0
 
 
@@ -39,14 +40,28 @@ def fix_tracks(sights: np.ndarray, starts: np.ndarray) -> list[Fix]:
     merits = sights["pixels"] ** 2 * np.where(sights["is_cut"], 0.1, 1) + 1e-9
     times = np.add.reduceat(merits * sights["time"], starts) / np.add.reduceat(merits, starts)
     ages = sights["time"] - times[owners]
-    (still, still_spread), (moving, spread) = (_fitted(sights, starts, owners, each) for each in (None, ages))
+    whole = np.where(np.isfinite(sights["range"]) & (sights["is_cut"] == 0), sights["pixels"], 1e-9)
+    widths = np.add.reduceat(whole * np.nan_to_num(sights["width"] * sights["range"]), starts)
+    widths /= np.add.reduceat(whole, starts)
+    fits = (_fitted(sights, starts, owners, widths, each) for each in (None, ages))
+    (still, still_spread), (moving, spread) = fits
 
     eyes, ends = _eyes(sights), starts + counts - 1
     seconds = sights["time"][ends] - sights["time"][starts]
-    own_speed = np.hypot(*(eyes[ends] - eyes[starts]).T) / np.maximum(seconds, 1)
-    speed, speed_doubt = np.hypot(*moving[:, 2:].T), _widest(spread[:, 2:, 2:])
+    own_way = (eyes[ends] - eyes[starts]) / np.maximum(seconds, 1)[:, None]
+    own_speed = np.hypot(*own_way.T)
+    # Close by, the box of a long hull falls short of its near end, so that it seems to give way.
+    along = own_way / (own_speed[:, None] + 1e-9)
+    giving_way = (moving[:, 2:] * along).sum(axis=1).clip(0, _GIVES_WAY * widths)
+    speed, speed_doubt = (
+        np.hypot(*(moving[:, 2:] - giving_way[:, None] * along).T),
+        _widest(spread[:, 2:, 2:]),
+    )
     is_ranged = np.add.reduceat(np.isfinite(sights["range"]) * 1, starts) >= np.minimum(counts, 2)
-    is_slow, is_told = speed < _STILL + _STILL_SHARE * own_speed, is_ranged & (seconds >= _LEAST_SECONDS)
+    is_slow, is_told = (
+        speed < _STILL + _STILL_SHARE * own_speed + _DRIFT * (widths < 3),
+        is_ranged & (seconds >= _LEAST_SECONDS),
+    )
     moves = is_told & ~is_slow & (speed > speed_doubt)
 
     points = np.where(moves[:, None], moving[:, :2], still[:, :2])
@@ -81,7 +96,7 @@ def _lines(sights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _spreads(sights: np.ndarray, points: np.ndarray | None) -> np.ndarray:
     """(N, 2) metres, across and along."""
-    guess = _USUAL_RANGE if points is None else np.hypot(*(points - _eyes(sights)).T).clip(sights["near"])
+    guess = _USUAL_RANGE if points is None else np.fmax(np.hypot(*(points - _eyes(sights)).T), sights["near"])
     distance = np.where(np.isnan(sights["range"]), np.nan_to_num(guess, nan=_USUAL_RANGE), sights["range"])
     extent = np.hypot(_OWN_PLACE, (_EXTENT * sights["width"] + _CUT * sights["is_cut"]) * distance)
     along = np.hypot(_RANGE * distance, (sights["far"] - sights["near"]) / 3.6)
@@ -89,16 +104,12 @@ def _spreads(sights: np.ndarray, points: np.ndarray | None) -> np.ndarray:
 
 
 def _fitted(
-    sights: np.ndarray, starts: np.ndarray, owners: np.ndarray, ages: np.ndarray | None
+    sights: np.ndarray, starts: np.ndarray, owners: np.ndarray, widths: np.ndarray, ages: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each track's point, and with `ages` its velocity too; and their covariance. Outliers count for less."""
     axes, targets = _lines(sights)
     # A range is to a hull's near end, and a bearing to its middle, which lies some share of its width beyond.
-    whole = np.where(np.isfinite(sights["range"]) & (sights["is_cut"] == 0), sights["pixels"], 1e-9)
-    widths = np.nan_to_num(sights["width"] * sights["range"])
-    beyond = np.outer(
-        (np.add.reduceat(whole * widths, starts) / np.add.reduceat(whole, starts))[owners], [0, 1]
-    )
+    beyond = np.outer(widths[owners], [0, 1])
     targets += _DEPTH * beyond
     terms = np.dstack([axes, axes * (0 if ages is None else ages[:, None, None]), beyond])
     prior = np.diag(np.array([1e7, 1e7, _USUAL_SPEED, _USUAL_SPEED, _DEPTH]) ** -2)

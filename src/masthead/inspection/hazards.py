@@ -13,10 +13,13 @@ from masthead.inspection.marks import check_marks
 from masthead.inspection.mission import Mission
 from masthead.inspection.passage import Passage
 from masthead.inspection.results import Evidence, Finding, Gap, MarkState
+from masthead.inspection.reviews import Review, review_of
 from masthead.inspection.rules import HAZARDS, ROLES_FOR, Hazard, Role, Rules
 from masthead.inspection.things import VESSELS, Thing
 
 _PERSON = (2.0, 1.3)  # metres: the most that is seen of one in the water, wide and high
+_WIDEST_BUOY = 4.0  # metres, unless it is tall
+_CURRENT = 2.5  # m/s: nothing drifts faster. A part of the own boat seems to
 _VAGUE = 40.0  # metres of doubt, from which a place says nothing of a zone or a station
 _PATCH = 10.0  # metres within which rubbish is one finding
 _NEEDS: dict[Hazard, Gap] = {
@@ -33,6 +36,7 @@ class Survey(NamedTuple):
 
     findings: list[Finding]
     marks: dict[str, MarkState]
+    occupied: shapely.STRtree  # where anything lay but a mark on its station, whatever it was taken for
 
 
 def gaps_of(passages: Sequence[Passage], chart: Mission | None, rules: Rules) -> dict[Hazard, Gap]:
@@ -54,7 +58,8 @@ def survey(
     things: Sequence[Thing], passages: Sequence[Passage], seen: Geometry, chart: Mission, rules: Rules
 ) -> Survey:
     """`chart` is the mission in metres."""
-    roles = {thing: _role_of(thing, rules) for thing in things}
+    shapely.prepare(seen)
+    roles = {thing: _role_of(thing, seen, rules) for thing in things}
     placed = [thing for thing in things if thing.lead.fix.is_placed and thing.lead.fix.doubt < _VAGUE]
     can_see_marks = gaps_of(passages, chart, rules).get("mark-missing") != "model"
     buoys = [thing for thing in placed if roles[thing] in ("mark", "float")]
@@ -64,7 +69,10 @@ def survey(
         for thing in things
         if (thing not in is_placed if roles[thing] in ("mark", "float") else _is_buoy_like(thing))
     ]
-    stations = check_marks(chart.marks, buoys, doubtful, seen if can_see_marks else Point(), rules.limits)
+    disowned = {buoy for buoy in buoys if _is_no_mark(review_of(each.evidence for each in buoy.traces))}
+    stations = check_marks(
+        chart.marks, buoys, disowned, doubtful, seen if can_see_marks else Point(), rules.limits
+    )
 
     findings, charted = [], {station.buoy for station in stations}
     for mark, state, buoy in stations:
@@ -80,7 +88,17 @@ def survey(
         hazards = _hazards(thing, roles[thing], thing in is_placed, chart, zones, rules)
         if hazard := next(hazards, None):
             findings.append(_finding(hazard, thing, rules))
-    return Survey(_in_patches(findings), {station.mark.name: station.state for station in stations})
+    states = {station.mark.name: station.state for station in stations}
+    for found in findings:  # the inspector knows better
+        if found.hazard.startswith("mark") and (review := review_of(found.evidence)) and review.dismisses:
+            states[found.name or ""] = "on-station"
+    kept = {station.buoy for station in stations if station.state == "on-station"}
+    points = [Point(t.lead.fix.point) for t in placed if t not in kept and not t.lead.fix.velocity.any()]
+    return Survey(_in_patches(findings), states, shapely.STRtree(points))
+
+
+def _is_no_mark(review: Review | None) -> bool:
+    return bool(review and (review.verdict == "nothing" or review.hazard not in (None, "mark-off-station")))
 
 
 def _is_buoy_like(thing: Thing) -> bool:
@@ -88,13 +106,20 @@ def _is_buoy_like(thing: Thing) -> bool:
     return width < 4 and height > max(1, 0.8 * width)
 
 
-def _role_of(thing: Thing, rules: Rules) -> Role | None:
-    if thing.raised_alarm and not (thing.size[0] > _PERSON[0] or thing.size[1] > _PERSON[1]):
+def _role_of(thing: Thing, seen: Geometry, rules: Rules) -> Role | None:
+    """The model's class, unless its size or its speed rules that out."""
+    (width, height), fix, role = thing.size, thing.lead.fix, rules.role_of(thing.label(rules))
+    if thing.raised_alarm and not (width > _PERSON[0] or height > _PERSON[1]):
         return "person"  # though it was called something else for longer
-    role = rules.role_of(thing.label(rules))
-    if role in VESSELS and thing.is_small:
+    if role == "person":
+        # Only for the class `person` does a voyage tell the water from a deck or a bank.
+        is_wet = thing.raised_alarm or (thing.is_small and shapely.contains_xy(seen, *fix.point))
+        return role if is_wet or thing.label(rules) != "person" else None
+    if role == "mark" and width > max(_WIDEST_BUOY, 0.75 * height):
+        return "vessel"
+    if thing.is_small and (role in VESSELS or (role == "mark" and height < width / 2)):
         return "rubbish" if "rubbish" in map(rules.role_of, thing.lead.passage.classes) else None
-    return role
+    return role if role in VESSELS or math.hypot(*fix.velocity) < _CURRENT else None
 
 
 def _hazards(
@@ -104,8 +129,7 @@ def _hazards(
     fix = thing.lead.fix
     # Where near things are placed, one that is not lies beyond the water that was seen, or ashore.
     is_near = is_placed or np.isnan(thing.lead.sights["x"]).any() or not len(thing.lead.passage.views.seconds)
-    # Only for the class `person` does a voyage tell the water from a deck or a bank.
-    if role == "person" and (thing.raised_alarm or thing.label(rules) != "person"):
+    if role == "person":
         yield "person-in-water"
     if role in VESSELS and is_placed and fix.is_ranged:
         # A wide hull is placed a little too near.

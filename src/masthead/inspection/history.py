@@ -3,13 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 import shapely
 
 from masthead.inspection.hazards import Survey
 from masthead.inspection.results import Change, Finding, Patrol
-from masthead.inspection.reviews import read_reviews
+from masthead.inspection.reviews import review_of
 
 _DRIFT = 10.0  # metres that a thing may have moved between patrols, besides the doubts of its places
 
@@ -17,24 +16,19 @@ type Story = dict[int, Finding]  # by the number of each patrol that found it
 
 
 def followed(patrols: Sequence[Patrol], surveys: Sequence[Survey]) -> list[Finding]:
-    reviews, stories = cache(read_reviews), list[Story]()
+    stories: list[Story] = []
     for patrol, survey in zip(patrols, surveys, strict=True):
         shapely.prepare(patrol.seen)
         earlier = _same([_latest(story) for story in stories], survey.findings)
         for row, found in enumerate(survey.findings):
-            review = next(filter(None, (reviews(e.voyage).get(e.key) for e in found.evidence)), None)
             if row not in earlier:
                 stories.append({})
-            stories[earlier.get(row, -1)][patrol.number] = replace(found, review=review)
+            stories[earlier.get(row, -1)][patrol.number] = replace(found, review=review_of(found.evidence))
     return [_told(story, patrols, surveys) for story in stories]
 
 
 def _latest(story: Story) -> Finding:
     return story[max(story)]
-
-
-def _identity(found: Finding) -> object:
-    return (found.hazard.startswith("mark"), found.mmsi or found.name) if found.mmsi or found.name else None
 
 
 def _same(earlier: Sequence[Finding], later: Sequence[Finding]) -> dict[int, int]:
@@ -62,12 +56,12 @@ def _same(earlier: Sequence[Finding], later: Sequence[Finding]) -> dict[int, int
 def _told(story: Story, patrols: Sequence[Patrol], surveys: Sequence[Survey]) -> Finding:
     """A verdict holds for the patrol on which it was given: what is found again is judged again."""
     last, first = _latest(story), story[min(story)].evidence[0]
-    name = f"{first.time or min(story)} {first.voyage.name} {first.key}".encode(errors="replace")
+    name = f"{first.time or (min(story), first.seconds)} {first.camera} {first.key}".encode(errors="replace")
     real = {n: f for n, f in story.items() if f is last or not (f.review and f.review.verdict == "nothing")}
     checks = [
         patrol.number
         for patrol, survey in zip(patrols, surveys, strict=True)
-        if patrol.number in real or _was_checked(last, patrol, survey)
+        if patrol.number in story or _was_checked(last, patrol, survey)
     ]
     change: Change
     if max(real) < len(patrols):
@@ -87,4 +81,6 @@ def _told(story: Story, patrols: Sequence[Patrol], surveys: Sequence[Survey]) ->
 def _was_checked(found: Finding, patrol: Patrol, survey: Survey) -> bool:
     if found.hazard.startswith("mark"):
         return survey.marks.get(found.name or "") == "on-station"
-    return found.hazard not in patrol.gaps and bool(found.point and patrol.seen.contains(found.point))
+    if found.hazard in patrol.gaps or not (found.point and patrol.seen.contains(found.point)):
+        return False
+    return not len(survey.occupied.query(found.point, "dwithin", _DRIFT + (found.doubt_m or 0) / 2))

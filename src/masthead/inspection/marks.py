@@ -23,9 +23,17 @@ class Station(NamedTuple):
 
 
 def check_marks(
-    marks: Sequence[Mark], buoys: Sequence[Thing], doubtful: Sequence[Thing], seen: Geometry, limits: Limits
+    marks: Sequence[Mark],
+    buoys: Sequence[Thing],
+    disowned: set[Thing],
+    doubtful: Sequence[Thing],
+    seen: Geometry,
+    limits: Limits,
 ) -> list[Station]:
-    """No station is called empty where one of the `doubtful` things may lie."""
+    """No station is called empty where one of the `doubtful` things may lie.
+
+    An inspector has `disowned` some buoys, which are then no mark adrift.
+    """
     real = [mark for mark in marks if not mark.is_virtual]
     radii = {mark: mark.radius_m or limits.on_station_m for mark in real}
     kept = _paired(radii, buoys)
@@ -40,7 +48,7 @@ def check_marks(
             for row in eyes.query(mark.point, "dwithin", _IN_SIGHT)
         )
     ]
-    taken = set(kept.values())
+    taken = disowned | set(kept.values())
     adrift = _paired({m: max(limits.adrift_m, radii[m]) for m in empty}, [b for b in buoys if b not in taken])
     states: dict[Mark, MarkState] = dict.fromkeys(real, "unseen")
     states |= dict.fromkeys(empty, "missing") | dict.fromkeys(adrift, "off-station")  # type: ignore[arg-type]

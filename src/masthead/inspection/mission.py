@@ -23,10 +23,11 @@ from masthead.inspection.plane import Plane
 from masthead.text import parse_json, validate
 
 MAX_FEATURES, MAX_SPAN_KM = 20_000, 3000
-_ROLE_KEYS = ("role", "type", "kind", "layer", "name")  # in which a feature's role is looked for
+_ROLE_KEYS = ("role", "type", "kind", "类型", "layer", "name")  # in which a feature's role is looked for
+_NAME_KEYS = ("name", "名称", "名字", "编号", "objnam", "title", "label", "ref")
 _ROLE_WORDS = {
     "no-mooring": r"no.?moor|moor\w*.(prohibited|forbidden)|禁泊|禁止[停系]泊",
-    "channel": r"channel|fairway|航道",
+    "channel": r"(channel|fairway|航道)s?[\W_]*\w?\d*$",
     "route": r"route|航线|路线",
 }
 _DIMENSIONS = {"mark": 0, "route": 1, "channel": 2, "no-mooring": 2}
@@ -101,7 +102,8 @@ class _Properties(BaseModel):
         if not isinstance(table, dict):
             return table
         cells = {key.strip().lower(): v.strip() if isinstance(v, str) else v for key, v in table.items()}
-        return {key: value for key, value in cells.items() if value not in (None, "")}
+        cells = {key: value for key, value in cells.items() if value not in (None, "")}
+        return cells | {"name": next((cells[key] for key in _NAME_KEYS if key in cells), None)}
 
 
 type _Part = tuple[str, Geometry, _Properties]  # with its role
@@ -190,7 +192,9 @@ def _geometry(feature: _Feature, to_lon_lat: Transformer | None, what: str) -> G
     if to_lon_lat:
         geometry = shapely.transform(geometry, lambda xy: np.column_stack(to_lon_lat.transform(*xy.T)))
     if not (abs(shapely.get_coordinates(geometry)) <= [360, 90]).all():
-        raise InputError(f"{what}: coordinates must be longitude and then latitude, in degrees")
+        raise InputError(
+            f"{what}: coordinates must be longitude and then latitude in degrees, or name their crs"
+        )
     is_area = shapely.get_dimensions(geometry) == 2
     return shapely.make_valid(geometry, method="structure", keep_collapsed=False) if is_area else geometry
 

@@ -32,7 +32,7 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Patrol:
-    """One craft's outing, which may be several voyages."""
+    """One outing, which may be several voyages and craft."""
 
     number: int  # from 1, the oldest
     voyages: tuple[Path, ...]

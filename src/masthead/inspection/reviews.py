@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -45,9 +46,19 @@ class _File(Table):
 
 def read_reviews(voyage: Path) -> dict[str, Review]:
     """By the keys of their evidence."""
-    return (
-        parse_json(voyage / FILE, _File, None, "save it as UTF-8").reviews if (voyage / FILE).exists() else {}
-    )
+    if not (path := voyage / FILE).exists():
+        return {}
+    status = path.stat()
+    return _read(path, (status.st_mtime_ns, status.st_size, status.st_ino))
+
+
+@lru_cache(maxsize=64)
+def _read(path: Path, _version: object) -> dict[str, Review]:
+    return parse_json(path, _File, None, "save it as UTF-8").reviews
+
+
+def review_of(evidence: Iterable[Evidence]) -> Review | None:
+    return next(filter(None, (read_reviews(each.voyage).get(each.key) for each in evidence)), None)
 
 
 def write_review(evidence: Iterable[Evidence], review: Review | None) -> None:
@@ -61,3 +72,4 @@ def write_review(evidence: Iterable[Evidence], review: Review | None) -> None:
             file = _File(reviews={key: each for key, each in reviews.items() if each})
             with written_aside(voyage / FILE) as aside:
                 aside.write_text(file.model_dump_json(indent=1, exclude_none=True), "utf-8")
+        _read.cache_clear()  # some disks keep times to two seconds only

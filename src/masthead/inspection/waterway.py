@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import shapely
+from pyproj import Geod
 from shapely import Geometry, LineString, Point
 
 from masthead.errors import InputError
@@ -21,7 +22,8 @@ from masthead.inspection.stretches import Reach, cut
 from masthead.inspection.things import things_of
 from masthead.voyage.log import FILE
 
-_SAME_PATROL = 3600  # seconds between two voyages of one craft
+_SAME_PATROL = 3600  # seconds between two voyages
+_ELSEWHERE_KM, _BESIDE_M = 200, 500  # from a mission to a voyage, and from a stretch to its findings
 
 
 def find_voyages(paths: Iterable[str | Path]) -> list[Path]:
@@ -43,6 +45,8 @@ def inspect(
     if not (headings := sorted(map(read_heading, folders), key=lambda heading: heading.began or -math.inf)):
         raise InputError("no voyage was given")
     mission, rules = mission or _stored_mission(headings), rules or read_rules()
+    if mission:
+        _refuse_elsewhere(headings, mission)
     origin = mission.origin if mission else next(filter(None, (each.place for each in headings)), None)
     plane = Plane(origin) if origin else None
     chart = mission.on(plane) if mission and plane else Mission("", None, None, {}, ())
@@ -96,17 +100,26 @@ def _stored_mission(headings: Sequence[Heading]) -> Mission | None:
 
 
 def _outings(headings: Sequence[Heading]) -> list[list[Heading]]:
-    """The voyages of each patrol, by when it ended."""
-    outings: list[list[Heading]] = []
-    latest: dict[str | None, list[Heading]] = {}
+    """The voyages of each patrol."""
+    outings: list[list[Heading]] = [[]]
     for heading in headings:
-        outing = latest.get(craft := heading.facts.get("craft"), [])
-        ends = [each.began + each.seconds for each in outing if each.began]
+        ends = [each.began + each.seconds for each in outings[-1] if each.began]
         if not (ends and heading.began and heading.began - max(ends) < _SAME_PATROL):
-            outings.append(outing := [])
-        outing.append(heading)
-        latest[craft] = outing
-    return outings
+            outings.append([])
+        outings[-1].append(heading)
+    return outings[1:]
+
+
+def _refuse_elsewhere(headings: Sequence[Heading], mission: Mission) -> None:
+    lons, lats = shapely.get_coordinates(mission.shapes).T
+    for heading in headings:
+        if place := heading.place:
+            km = Geod(ellps="WGS84").inv(lons, lats, 0 * lons + place[1], 0 * lats + place[0])[2].min() / 1000
+            if km > _ELSEWHERE_KM:
+                raise InputError(
+                    f"{heading.folder} begins {km:.0f} km from the mission {mission.name};"
+                    " is that another waterway's, or has it latitude before longitude?"
+                )
 
 
 def _surveyed(
@@ -117,7 +130,7 @@ def _surveyed(
     patrol = Patrol(
         number,
         tuple(heading.folder for heading in headings),
-        headings[0].facts.get("craft"),
+        ", ".join(dict.fromkeys(filter(None, (each.facts.get("craft") for each in headings)))) or None,
         headings[0].began,
         sum(heading.seconds for heading in headings),
         sum(passage.blind_seconds for passage in passages),
@@ -147,13 +160,13 @@ def _assessed(
         odds.frequency + raises.in_channel * bool(in_channel) + raises.found_again * (len(found.patrols) > 1)
     )
     eye = found.seen_from and Point(found.seen_from)
-    nearest = tree.nearest(found.point or eye) if found.point or eye else None
+    nearest = tree.query_nearest(found.point or eye, _BESIDE_M, all_matches=False)
     return replace(
         found,
         place=plane.place_of(found.point) if plane and found.point else None,
         seen_from=plane.place_of(eye) if plane and eye else None,
         in_channel=in_channel,
-        stretch=None if nearest is None else int(nearest) + 1,
+        stretch=int(nearest[0]) + 1 if len(nearest) else None,
         frequency=min(7, frequency),
         severity=odds.severity,
         level=rules.level_of(min(7, frequency) + odds.severity),

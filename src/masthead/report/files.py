@@ -33,6 +33,8 @@ def write_report(inspection: Inspection, folder: str | Path | None = None, langu
     digests = [_own_digest(path) for path in files if os.path.lexists(path)]
     digests += map(_digest, files.values())
     files[folder / _RECEIPT] = "\n".join(digests).encode()
+    if not os.access(next(each for each in (folder, *folder.absolute().parents) if each.exists()), os.W_OK):
+        raise InputError(f"{folder}: cannot be written; give another --out")
     with ExitStack() as stack:  # all are written before any is renamed, and the receipt is renamed first
         for path, content in files.items():
             stack.enter_context(written_aside(path)).write_bytes(content)

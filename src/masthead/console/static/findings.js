@@ -43,10 +43,12 @@ function details(finding, { key, inspection: { words }, reload }) {
   const path = (what) => `voyages/${key}/${what}?finding=${encodeURIComponent(finding.id)}`;
   const fault = html("p", { class: "fault", role: "alert", hidden: "" });
   const note = html("textarea", { rows: 1, maxlength: 2000, placeholder: "Note, saved with a verdict", "aria-label": "Note" }, finding.note);
+  let noted; // a verdict waits for the note that was being saved
   const judge = telling(async (verdict, hazard) => {
     const body = verdict && { verdict, hazard, note: note.value };
     list.ariaBusy = true;
     try {
+      await noted;
       await api(path("review"), { method: verdict ? "POST" : "DELETE", body });
       await reload();
     } finally {
@@ -55,7 +57,14 @@ function details(finding, { key, inspection: { words }, reload }) {
   }, fault);
   const button = (verdict, name) =>
     html("button", { "aria-pressed": finding.review === verdict, onclick: () => judge(verdict) }, name);
-  const hazards = Object.entries(words.hazard).filter(([hazard]) => hazard !== finding.hazard || finding.review === "corrected");
+  const [isCorrected, isMissing] = [finding.review === "corrected", finding.hazard === "mark-missing"];
+  note.onchange = () => {
+    if (!finding.review) return;
+    finding.note = note.value;
+    const body = { verdict: finding.review, hazard: isCorrected ? finding.hazard : null, note: note.value };
+    noted = telling(() => api(path("review"), { method: "POST", body }), fault)();
+  };
+  const hazards = Object.entries(words.hazard).filter(([hazard]) => hazard !== finding.hazard || isCorrected);
   const where = finding.lat == null ? "Place not known" : place(finding) + (finding.doubt_m ? ` ± ${metres(finding.doubt_m)}` : "");
   const isElsewhere = finding.evidence.every((each) => each.voyage !== key);
   return html(
@@ -73,9 +82,9 @@ function details(finding, { key, inspection: { words }, reload }) {
     html(
       "div",
       { class: "row" },
-      button("confirmed", "Confirm"),
-      button("dismissed", "No hazard"),
-      button("nothing", "Nothing there"),
+      !isCorrected && button("confirmed", "Confirm"),
+      button("dismissed", isMissing ? "It is there" : "No hazard"),
+      !isMissing && button("nothing", "Nothing there"),
       html(
         "select",
         { "aria-label": "Correct to", onchange: ({ target }) => judge("corrected", target.value) },

@@ -68,7 +68,8 @@ def _track(
     half = scale * share * craft.length / 2 / math.cos(bearing - course) ** 2
     foot = min(_SIZE[1] / 2 + 3 * scale, _SIZE[1])
     top = max(0, foot - scale * craft.length * (2 if label == "buoy" else 0.3))
-    box, distance = (max(0, x - half), top, min(_SIZE[0], x + half), foot), distance * rng.normal(1, 0.05)
+    box = max(0, x - half), top, min(_SIZE[0], x + half), foot
+    distance = max(distance / 2, distance - craft.length * abs(math.cos(aspect)) / 4) * rng.normal(1, 0.05)
     spread = 1.1 + distance / 300
     return Track(
         number,
