@@ -1,9 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 from masthead.simulation.patrol import any_waterway
 
 
-def test_the_demo_finds_what_was_planted(masthead, tmp_path):
+def test_the_demo_finds_what_was_planted_and_the_guides_go_on_from_it(masthead, tmp_path):
     assert masthead("demo").returncode == 0
     assert "P120" in (tmp_path / "masthead-demo/report/report.html").read_text("utf-8")
     findings = json.loads(masthead("report", "masthead-demo/voyages", "--json").stdout)["findings"]
@@ -16,6 +18,9 @@ def test_the_demo_finds_what_was_planted(masthead, tmp_path):
         "uncharted-float": "gone",
     }
     assert "earlier demo" in masthead("demo", "--out", "masthead-demo").stderr
+    guides = (Path(__file__).parents[2] / "docs/guides.md").read_text("utf-8")
+    commands = re.findall(r"^    masthead (.*masthead-demo.*)", guides, re.MULTILINE)
+    assert [masthead(*command.split()).returncode for command in commands] == [0] * 5
 
 
 def test_a_mission_is_shown_and_exported(masthead, tmp_path):
