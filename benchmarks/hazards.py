@@ -70,7 +70,7 @@ def score(waterway: Waterway, folder: Path, tally: Counter, errors: list[tuple[f
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=3000)
-    parser.add_argument("--count", type=int, default=15, help="patrols, of about seven hazards each")
+    parser.add_argument("--count", type=int, default=16, help="patrols, of about seven hazards each")
     parser.add_argument("--reuse", action="store_true")
     options = parser.parse_args()
     seeds, tally, errors = range(options.seed, options.seed + options.count), Counter(), []

@@ -43,7 +43,6 @@ class Track:
     camera: str
     box: tuple[float, ...] | None  # in that camera's pixels; None while it is only predicted
     kind: str | None = None
-    was_missed: bool = False  # by the detector's last look, so that its box is only carried on
     relative_bearing: float | None = None
     bearing: float | None = None
     width: float | None = None  # the angle that it spans
@@ -55,9 +54,10 @@ class Track:
     tcpa: float | None = None  # seconds until then
     hull_name: str | None = None
     ais_name: str | None = None
-    ais_length: float | None = None
     mmsi: int | None = None
     has_ais: bool | None = None
+    ais_length: float | None = None
+    was_missed: bool = False  # by the detector's last look, so that its box is only carried on
 
     @property
     def name(self) -> str | None:
