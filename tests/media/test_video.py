@@ -4,6 +4,7 @@ from samples import marked_picture, write_video
 
 from masthead import InputError, read_frames
 from masthead.media.encoding import video_writer
+from masthead.media.video import read_shot_at
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts", "12:30 航道.mov"])
@@ -53,3 +54,13 @@ def test_written_video_keeps_colours_and_times_at_an_odd_size(tmp_path):
     frames = list(read_frames(tmp_path / "a.mp4"))
     assert [frame.time for frame in frames] == pytest.approx([0, 0.04, 0.5])
     assert frames[0].image.mean(axis=(0, 1)) == pytest.approx([200, 90, 30], abs=4)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_seeking_gives_the_frame_that_reading_does(tmp_path, name):
+    with video_writer(tmp_path / name, 64, 48) as write:
+        for number in range(200):
+            write(np.full((48, 64, 3), number, np.uint8), number / 25)
+    frames = list(read_frames(tmp_path / name))
+    for frame in (frames[n] for n in (0, 59, 61, 150, 199)):
+        assert (read_shot_at(tmp_path / name, frame.time).image == frame.image).all()

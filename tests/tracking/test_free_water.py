@@ -1,5 +1,6 @@
 import math
 
+import cv2
 import numpy as np
 import pytest
 
@@ -31,3 +32,15 @@ def test_free_water_reaches_to_the_shore_past_a_masked_rail(far_side, metres):
     bearings, reach = watch.clearance().T
     assert np.ptp(bearings) > math.radians(55)
     assert [reach.min(), reach.max()] == pytest.approx([metres] * 2, rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("shore", "blur", "least", "most"), [(400, 0, 60, 70), (30, 0, 18, 33), (400, 5, 8, 25)]
+)
+def test_the_water_in_view_ends_at_the_bank_and_shrinks_with_blur(shore, blur, least, most):
+    rig = Rig(cameras=[Camera(name="bow", hfov_deg=60, height_m=2, tilt_doubt_deg=0.15)])
+    scene = Scene(speed=0, course_deg=90, far_side="shore", far_side_at=shore, yawing_deg=0)
+    watch = Watch(rig, read_nmea(nmea_lines(scene, 2, 10), None), scene.start)
+    (image,) = Cameras(scene, rig, (960, 540))(0)
+    watch.update(0, [cv2.GaussianBlur(image, (0, 0), blur) if blur else image])
+    assert least < watch.views()["bow"][:, 0].max() < most  # to the east
