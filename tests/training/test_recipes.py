@@ -1,7 +1,9 @@
 """Every recipe trains, deploys, and comes back from its file."""
 
 from dataclasses import replace
+from itertools import count
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -38,9 +40,11 @@ def small(recipe):
 @pytest.mark.parametrize("name", [*PAPERS, "aerial"])
 def test_a_trained_recipe_gives_pytorchs_outputs_on_both_runtimes(tmp_path, upright, overhead, name):
     data = overhead if name in ("aerial", "rotated-ssd") else upright
-    model = train(data, tmp_path, minutes=0.02, recipe=small(RECIPES[name]), start=None).model
+    steps = count().__next__  # as the clock, so that a slow machine trains the same network
+    model = train(data, tmp_path, minutes=0.1, recipe=small(RECIPES[name]), start=None, clock=steps).model
     network, card = read_run(tmp_path / "checkpoint.safetensors")
-    image = read_picture(overhead.pictures[0].path)[None, :192, :320].copy()
+    # On unlike pictures, a barely trained network magnifies float32's rounding, in PyTorch as much.
+    image = cv2.resize(read_picture(data.pictures[0].path), (320, 192))[None]
     with torch.no_grad():
         expected = network.eval()(torch.tensor(image))
         reread = read_start(model).network()(torch.tensor(image))
