@@ -60,12 +60,8 @@ def run(
         Path | None,
         typer.Option(metavar="LOG", help="For all. By default the one beside each, under its name."),
     ] = None,
-    mission: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The waterway as GeoJSON, kept for `report`.")
-    ] = None,
-    craft: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The patrol's craft, for `report`.")
-    ] = None,
+    mission: options.Mission = None,
+    craft: options.Craft = None,
     hfov: options.Hfov = None,
     height: options.Height = None,
     workers: Workers = None,

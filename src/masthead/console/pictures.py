@@ -4,10 +4,10 @@ import base64
 from collections.abc import Sequence
 from typing import Any
 
-import cv2
 import numpy as np
 
 from masthead.imaging.resample import resize
+from masthead.imaging.rgb import jpeg_of
 from masthead.panorama.compose import Composer
 from masthead.panorama.sheet import Sheet
 from masthead.rig.camera import Camera
@@ -79,11 +79,8 @@ def _scaled(size: Sequence[int], scale: float) -> tuple[int, int]:
 
 
 def _picture(image: np.ndarray, boxes: list[tuple[int, np.ndarray]], columns: dict[str, Any]) -> Record:
-    jpeg = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[
-        1
-    ]
     return {
-        "jpeg": base64.b64encode(jpeg.tobytes()).decode(),
+        "jpeg": base64.b64encode(jpeg_of(image, _QUALITY)).decode(),
         "boxes": [{"track": track, "box": box.round(4).tolist()} for track, box in boxes],
         "cameras": [
             {"name": name, "sides": np.clip(sides, 0, 1).round(4).tolist()}

@@ -4,6 +4,8 @@ import numpy as np
 
 _TINY = 1e-9
 
+_AT_EDGE = 0.015  # of a picture's width
+
 
 def sizes(boxes: np.ndarray) -> np.ndarray:
     """(N, 2) widths and heights."""
@@ -57,3 +59,8 @@ def transform(boxes: np.ndarray, affine: np.ndarray) -> np.ndarray:
     linear = affine[:, :2]
     size = np.sqrt(sizes(boxes) ** 2 @ (linear**2).T)
     return from_centres(centres(boxes) @ linear.T + affine[:, 2], size).astype(np.float32)
+
+
+def are_cut(boxes: np.ndarray, widths: np.ndarray | int) -> np.ndarray:
+    """(N,) whether each lies so near a side of its picture, which is so wide, that the side may cut it."""
+    return (boxes[:, 0] / widths < _AT_EDGE) | (boxes[:, 2] / widths > 1 - _AT_EDGE)

@@ -1,5 +1,6 @@
 """What a picture is, to every call that users give one."""
 
+import cv2
 import numpy as np
 
 from masthead.errors import InputError
@@ -13,3 +14,8 @@ def checked_rgb(image: np.ndarray) -> np.ndarray:
             f" {array.shape}; masthead.read_picture reads one from a file"
         )
     return np.ascontiguousarray(array)
+
+
+def jpeg_of(image: np.ndarray, quality: int) -> bytes:
+    bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

@@ -46,7 +46,7 @@ def fix_tracks(sights: np.ndarray, starts: np.ndarray) -> list[Fix]:
     fits = (_fitted(sights, starts, owners, widths, each) for each in (None, ages))
     (still, still_spread), (moving, spread) = fits
 
-    eyes, ends = _eyes(sights), starts + counts - 1
+    eyes, ends = eyes_of(sights), starts + counts - 1
     seconds = sights["time"][ends] - sights["time"][starts]
     own_way = (eyes[ends] - eyes[starts]) / np.maximum(seconds, 1)[:, None]
     own_speed = np.hypot(*own_way.T)
@@ -81,7 +81,7 @@ def fix_tracks(sights: np.ndarray, starts: np.ndarray) -> list[Fix]:
     return [Fix(*row) for row in zip(*columns, strict=True)]
 
 
-def _eyes(sights: np.ndarray) -> np.ndarray:
+def eyes_of(sights: np.ndarray) -> np.ndarray:
     return np.column_stack([sights["x"], sights["y"]])
 
 
@@ -89,14 +89,16 @@ def _lines(sights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(N, 2, 2) unit vectors across and along each sight, and (N, 2) where on them it puts the object."""
     sin, cos = np.sin(sights["bearing"]), np.cos(sights["bearing"])
     axes = np.stack([cos, -sin, sin, cos], axis=1).reshape(-1, 2, 2)
-    targets = np.einsum("nij,nj->ni", axes, _eyes(sights))
+    targets = np.einsum("nij,nj->ni", axes, eyes_of(sights))
     targets[:, 1] += np.nan_to_num(sights["range"], nan=_USUAL_RANGE)
     return axes, targets
 
 
 def _spreads(sights: np.ndarray, points: np.ndarray | None) -> np.ndarray:
     """(N, 2) metres, across and along."""
-    guess = _USUAL_RANGE if points is None else np.fmax(np.hypot(*(points - _eyes(sights)).T), sights["near"])
+    guess = (
+        _USUAL_RANGE if points is None else np.fmax(np.hypot(*(points - eyes_of(sights)).T), sights["near"])
+    )
     distance = np.where(np.isnan(sights["range"]), np.nan_to_num(guess, nan=_USUAL_RANGE), sights["range"])
     extent = np.hypot(_OWN_PLACE, (_EXTENT * sights["width"] + _CUT * sights["is_cut"]) * distance)
     along = np.hypot(_RANGE * distance, (sights["far"] - sights["near"]) / 3.6)

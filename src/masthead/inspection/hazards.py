@@ -168,10 +168,8 @@ def _finding(hazard: Hazard, thing: Thing, rules: Rules) -> Finding:
 def _views_of(name: str, station: Point, passages: Sequence[Passage]) -> Iterator[Evidence]:
     for passage in sorted(passages, key=lambda passage: passage.seen.distance(station)):
         if passage.seen.intersects(station):
-            row, heading = passage.views.best_of(station), passage.heading
-            camera, seconds = passage.cameras[passage.views.cameras[row]], float(passage.views.seconds[row])
-            time = heading.began and heading.began + seconds
-            yield Evidence(heading.folder, f"mark:{name}", None, camera, seconds, time)
+            views, row = passage.views, passage.views.best_of(station)
+            yield passage.evidence(f"mark:{name}", None, views.cameras[row], float(views.seconds[row]))
 
 
 def _in_patches(findings: list[Finding]) -> list[Finding]:

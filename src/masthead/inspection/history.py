@@ -7,6 +7,7 @@ from dataclasses import replace
 import shapely
 
 from masthead.inspection.hazards import Survey
+from masthead.inspection.pairing import nearest_first
 from masthead.inspection.results import Change, Finding, Patrol
 from masthead.inspection.reviews import review_of
 
@@ -45,12 +46,7 @@ def _same(earlier: Sequence[Finding], later: Sequence[Finding]) -> dict[int, int
                 is_another = is_another or (found.name and old.name and found.name != old.name)
                 if old.hazard == found.hazard and not is_another and distance < reach + (old.doubt_m or 0):
                     pairs.append((distance, row, column))
-    taken = set()
-    for _, row, column in sorted(pairs):
-        if row not in same and column not in taken:
-            same[row] = column
-            taken.add(column)
-    return same
+    return same | nearest_first(pairs)
 
 
 def _told(story: Story, patrols: Sequence[Patrol], surveys: Sequence[Survey]) -> Finding:

@@ -8,6 +8,7 @@ import shapely
 from shapely import Geometry
 
 from masthead.inspection.mission import Mark
+from masthead.inspection.pairing import nearest_first
 from masthead.inspection.results import MarkState
 from masthead.inspection.rules import Limits
 from masthead.inspection.things import Thing
@@ -65,12 +66,9 @@ def _paired(radii: dict[Mark, float], things: Sequence[Thing]) -> dict[Mark, Thi
     doubts = np.array([thing.lead.fix.doubt for thing in things])
     rows, columns = shapely.STRtree(points).query(stations, "dwithin", reaches + doubts.max())
     distances = shapely.distance(stations[rows], points[columns])
-    pairs, taken = {}, set()
-    for distance, row, column in sorted(zip(distances, rows, columns, strict=True)):
-        if distance < reaches[row] + doubts[column] and marks[row] not in pairs and column not in taken:
-            pairs[marks[row]] = things[column]
-            taken.add(column)
-    return pairs
+    is_near = distances < reaches[rows] + doubts[columns]
+    pairs = nearest_first(zip(distances[is_near], rows[is_near], columns[is_near], strict=True))
+    return {marks[row]: things[column] for row, column in pairs.items()}
 
 
 def _was_seen(mark: Mark, radius: float, seen: Geometry) -> bool:

@@ -10,17 +10,18 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
+from masthead.geometry import boxes as box_ops
 from masthead.geometry.camera import bearings_of
 from masthead.geometry.earth import Place
 from masthead.inspection.coverage import Views, seen_water
 from masthead.inspection.plane import Plane
+from masthead.inspection.results import Evidence
 from masthead.rig.file import Rig
 from masthead.text import posix_time
 from masthead.voyage.log import FILE
 from masthead.voyage.logged import Voyage, damage_told, open_voyage
 
 _LONGEST_STEP = 10.0  # seconds between two places that a path joins
-_AT_EDGE = 0.015  # of a picture's width
 # Each time that a track was seen. Its bearing is the chart's where `x` is known, and else from the bow.
 SIGHT = np.dtype(
     [(name, float) for name in ("track", "seconds", "time", "x", "y", "bearing", "range", "near", "far")]
@@ -54,6 +55,10 @@ class Passage:
     @property
     def classes(self) -> list[str]:
         return self.heading.facts["classes"]
+
+    def evidence(self, key: str, track: int | None, camera: int, seconds: float) -> Evidence:
+        folder, began = self.heading.folder, self.heading.began
+        return Evidence(folder, key, track, self.cameras[camera], seconds, began and began + seconds)
 
 
 def read_heading(folder: Path) -> Heading:
@@ -169,4 +174,4 @@ def _measure(sights: np.ndarray, boxes: np.ndarray, rig: Rig, sizes: list[list[i
         sights["bearing"][own] = bearings_of(left + right)[:, 0]
         for field, one, other in (("width", left, right), ("height", top, foot)):
             sights[field][own] = 2 * np.arcsin(np.linalg.norm(one - other, axis=1) / 2).clip(1e-5)
-        sights["is_cut"][own] = (x1 < _AT_EDGE * size[0]) | (x2 > (1 - _AT_EDGE) * size[0])
+        sights["is_cut"][own] = box_ops.are_cut(boxes[own], size[0])

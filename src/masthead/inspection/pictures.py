@@ -10,6 +10,7 @@ import numpy as np
 
 from masthead.errors import InputError
 from masthead.imaging.resample import resize
+from masthead.imaging.rgb import jpeg_of
 from masthead.inspection.results import Evidence
 from masthead.media.video import read_shot_at
 from masthead.voyage.logged import Voyage, damage_told, open_voyage
@@ -58,4 +59,4 @@ def _jpeg(image: np.ndarray, box: np.ndarray | None, most_side: int, quality: in
     if box is not None:
         x1, y1, x2, y2 = (scale * box + [-3, -3, 3, 3]).astype(int).tolist()
         cv2.rectangle(image, (x1, y1), (x2, y2), _OUTLINE, 2)
-    return cv2.imencode(".jpg", image[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+    return jpeg_of(image, quality)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from masthead.geometry.camera import wrapped
-from masthead.inspection.fixes import Fix, fix_tracks, misses
+from masthead.inspection.fixes import Fix, eyes_of, fix_tracks, misses
 from masthead.inspection.passage import Passage
 from masthead.inspection.results import Evidence
 from masthead.inspection.rules import Role, Rules
@@ -40,12 +40,12 @@ class Trace(NamedTuple):
 
     @property
     def evidence(self) -> Evidence:
-        heading, seconds = self.passage.heading, float(self.best["seconds"])
-        camera, time = (
-            self.passage.cameras[int(self.best["camera"])],
-            heading.began and heading.began + seconds,
-        )
-        return Evidence(heading.folder, f"track:{self.id}", self.id, camera, seconds, time)
+        camera, seconds = int(self.best["camera"]), float(self.best["seconds"])
+        return self.passage.evidence(f"track:{self.id}", self.id, camera, seconds)
+
+    @property
+    def largest_sights(self) -> np.ndarray:
+        return self.sights[np.argsort(-self.sights["pixels"])[:7]]
 
     @property
     def identity(self) -> tuple[str | None, int | None, float | None]:
@@ -104,8 +104,8 @@ class Thing:
 
     def may_be_at(self, point: np.ndarray) -> bool:
         """Whether its sights allow that, however vaguely they place it."""
-        sights = self.lead.sights[np.argsort(-self.lead.sights["pixels"])[:7]]
-        offsets = point - np.column_stack([sights["x"], sights["y"]])
+        sights = self.lead.largest_sights
+        offsets = point - eyes_of(sights)
         aside = abs(wrapped(np.arctan2(*offsets.T) - sights["bearing"])).mean()
         return bool(aside < _SWING and np.hypot(*misses(sights, point + 0 * offsets, 5).T).mean() < _GATE)
 
@@ -170,14 +170,14 @@ def _reach(trace: Trace, thing: Thing) -> float:
 
 def _misfit_in_place(trace: Trace, thing: Thing) -> float:
     fix, (width, height) = thing.lead.fix, thing.size
-    sights = trace.sights[np.argsort(-trace.sights["pixels"])[:7]]
+    sights = trace.largest_sights
     ages, slack = sights["time"] - fix.time, min(fix.doubt / 2, _MOST_SLACK)
     if fix.velocity.any():
         if (age := abs(ages).min()) > _LOST_FOR:
             return math.inf
         slack += _WANDER * age
     points = fix.point + np.outer(ages, fix.velocity)
-    offsets = points - np.column_stack([sights["x"], sights["y"]])
+    offsets = points - eyes_of(sights)
     distances = offsets[:, 0] * np.sin(sights["bearing"]) + offsets[:, 1] * np.cos(sights["bearing"])
     own = trace.size[1] if trace.fix.doubt < fix.doubt else (sights["height"] * distances).mean()
     ratio = own / height
@@ -199,9 +199,11 @@ def _misfit_in_time(trace: Trace, other: Trace) -> float:
 
 def _are_apart(trace: Trace, other: Trace) -> bool:
     """Whether both were seen at once, side by side."""
+    if trace.passage is not other.passage:
+        return False
     # While they were far, either track may have been on something else.
     one, two = (each.sights[each.sights["pixels"] > each.best["pixels"] / 2.5] for each in (trace, other))
     _, own, theirs = np.intersect1d(one["time"], two["time"], True, True)
     one, two = one[own], two[theirs]
     is_apart = abs(wrapped(one["bearing"] - two["bearing"])) > (one["width"] + two["width"]) / 2
-    return trace.passage is other.passage and int(is_apart.sum()) >= 2
+    return int(is_apart.sum()) >= 2

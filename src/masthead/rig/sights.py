@@ -15,7 +15,6 @@ from masthead.rig.camera import Camera
 from masthead.scene import Detections
 
 _SLACK = np.radians([-1, -0.5, 1, 0.5])  # around a span, for parallax and a mount that is a little off
-_AT_EDGE = 0.015  # of a picture's width, within which its side may have cut an object
 _SAME = 0.3  # the IoU of two sights of one object
 _PART = 0.6  # the share of a cut sight that lies in another
 
@@ -41,8 +40,7 @@ def join_sights(
     ]
     found, owners = reduce(add, seen), np.repeat(range(len(views)), [len(each) for each in seen])
     spans = np.vstack([spans_of(view, each.boxes) for view, each in zip(views, seen, strict=True)])
-    across = found.boxes[:, ::2] / np.array([view.lens.width for view in views])[owners, None]
-    is_cut = (across[:, 0] < _AT_EDGE) | (across[:, 1] > 1 - _AT_EDGE)
+    is_cut = box_ops.are_cut(found.boxes, np.array([view.lens.width for view in views])[owners])
 
     leaders, scores = [], found.scores.copy()
     for group in _groups(spans, found.class_ids, is_cut, owners, views):

@@ -8,12 +8,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from masthead.errors import InputError
 from masthead.files import written_aside
+from masthead.geometry import boxes as box_ops
 from masthead.imaging.resample import resize
+from masthead.imaging.rgb import jpeg_of
 from masthead.rig.file import Rig
 from masthead.scene import Shot
 from masthead.scene.voyage import Alert, Moment, Track
@@ -180,7 +181,7 @@ class LogWriter:
 
 def _merit(track: Track, shot: Shot) -> float:
     x1, y1, x2, y2 = track.box or (0, 0, 0, 0)
-    is_doubtful = track.was_missed or min(x1, shot.size[0] - x2) < 0.015 * shot.size[0]  # or cut
+    is_doubtful = track.was_missed or box_ops.are_cut(np.array([track.box]), shot.size[0])[0]
     return track.score * math.sqrt((x2 - x1) * (y2 - y1)) * (0.5 if is_doubtful else 1)
 
 
@@ -191,6 +192,4 @@ def _picture(image: np.ndarray, box: np.ndarray) -> tuple[list[int], bytes]:
     )
     scale = min(1, _MOST_SIDE / max(x2 - x1, y2 - y1))
     crop = resize(image[y1:y2, x1:x2], math.ceil(scale * (x2 - x1)), math.ceil(scale * (y2 - y1)))
-    return [x1, y1, x2, y2], cv2.imencode(".jpg", crop[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 88])[
-        1
-    ].tobytes()
+    return [x1, y1, x2, y2], jpeg_of(crop, 88)
