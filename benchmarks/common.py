@@ -1,8 +1,14 @@
 """What the benchmarks share: the data, the rival's environment, and the table of targets."""
 
+import math
+import re
 import subprocess
+import sys
+import tempfile
+import time
 import venv
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -17,6 +23,35 @@ KINDS = {
     "sailing_vessel": "sail",
     **dict.fromkeys(["kayak", "yacht"], "small craft"),
 }
+
+
+class Outcome(NamedTuple):
+    status: int
+    said: str  # on stderr
+    seconds: float  # with start-up
+    megabytes: float  # at the peak
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB"
+
+
+def run_command(arguments: list, prelude: str = "") -> Outcome:
+    """`masthead` in an empty folder, after a line of Python. It tells its own peak: rusage counts ours too."""
+    program = f"""
+import atexit, resource, sys
+atexit.register(lambda: print("\\0", open("/proc/self/status").read(), file=sys.stderr))
+{prelude}
+from masthead.cli import main
+main()"""
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        result = subprocess.run(
+            [sys.executable, "-c", program, *map(str, arguments)], cwd=folder, capture_output=True, text=True
+        )
+        seconds = time.perf_counter() - began
+    said, _, status = result.stderr.partition("\0")
+    peak = re.search(r"VmHWM:\s*(\d+)", status)
+    return Outcome(result.returncode, said.strip(), seconds, int(peak[1]) / 1e3 if peak else math.nan)
 
 
 def run_rival(*arguments: object) -> str:

@@ -101,7 +101,7 @@ def main(pairs: int, seconds: float, browser: bool) -> None:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server, nav_port = stack.enter_context(rtsp_server(folder)), free_port(socket.SOCK_DGRAM)
         orders, theirs = multiprocessing.Pipe()
-        (sender := spawn.Process(target=send, args=(server, RATE, nav_port, theirs))).start()
+        (sender := spawn.Process(target=send, args=(server, CLIPS, RATE, nav_port, theirs))).start()
         stack.callback(sender.kill)
         orders.recv()
         cameras = [

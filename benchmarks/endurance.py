@@ -1,6 +1,6 @@
 """Kills, a full disk, and a day of tracks.
 
-python benchmarks/endurance.py [kills] [disk] [day]
+python benchmarks/endurance.py [kills] [disk] [training] [day]
 """
 
 import argparse
@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from common import DATA, report
+from common import DATA, report, run_command
 
 import masthead
 from masthead.rig.camera import Camera
@@ -79,6 +79,24 @@ def disk() -> None:
     report("the most that one lost, s", max(losses), at_most=1)
 
 
+def training() -> None:
+    """Killed, and then out of room for its next checkpoint, it must keep the last and go on from it."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*RUN[:3], "train", DATA / "boxes/val-buoys.json", "--minutes", "0.3", "--out", folder]
+        checkpoint = Path(folder, "checkpoint.safetensors")
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+            while not (checkpoint.exists() and any(Path(folder).glob(".partial-*"))):
+                time.sleep(0.001)
+            process.kill()  # in the middle of a save
+        saved = checkpoint.read_bytes()
+        full = run_command(command[3:], "resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))")
+        print(f"  {full.said.splitlines()[-1]}")
+        is_whole = full.status == 1 and "Traceback" not in full.said and checkpoint.read_bytes() == saved
+        report("a full disk is told, and leaves the checkpoint", is_whole, at_least=1)
+        report("the exit status of the run that resumes", run_command(command[3:]).status, at_most=0)
+        report("files left half-written", len(list(Path(folder).glob(".partial-*"))), at_most=0)
+
+
 class Passing(masthead.Detector):
     """In place of the network: four boats at a time, each in sight for 20 s."""
 
@@ -120,7 +138,7 @@ def day(hours: int = 24) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (kills, disk, day)}
+    parts = {part.__name__: part for part in (kills, disk, training, day)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts)
     for name in parser.parse_args().parts or parts:

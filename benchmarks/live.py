@@ -1,6 +1,6 @@
 """Four live 720p cameras through mediamtx, with instruments in, and a plotter and an autopilot listening.
 
-    python benchmarks/live.py [--minutes N] [--rate FPS] [--fast]
+    python benchmarks/live.py [--minutes N] [--rate FPS] [--cameras N] [--fast]
 
 The server and the four senders run on the same cores. It needs mediamtx: see scripts/install-peers.
 """
@@ -11,6 +11,7 @@ import socket
 import sys
 import tempfile
 import time
+from array import array
 from contextlib import ExitStack, closing
 from itertools import cycle
 from multiprocessing.connection import Connection
@@ -49,10 +50,10 @@ def video_of(name: str, rate: int) -> Path:
     return path
 
 
-def send(server: str, rate: int, nav_port: int, orders: Connection) -> None:
+def send(server: str, clips: tuple[str, ...], rate: int, nav_port: int, orders: Connection) -> None:
     """The cameras and the instruments. The first camera obeys "stall", "die" and "return"."""
-    videos, senders = [video_of(name, rate) for name in CLIPS], []
-    for name, video in zip(CLIPS, videos, strict=True):
+    videos, senders = [video_of(name, rate) for name in clips], []
+    for name, video in zip(clips, videos, strict=True):
         senders.append(Publisher(video, f"{server}/{name}"))
         time.sleep(np.random.default_rng(len(name)).random() / rate)
     orders.send("ready")
@@ -72,49 +73,49 @@ def send(server: str, rate: int, nav_port: int, orders: Connection) -> None:
                 senders[0] = Publisher(videos[0], f"{server}/{CLIPS[0]}")
 
 
-def main(minutes: float, rate: int, fast: bool = False) -> None:
+def main(minutes: float, rate: int, cameras: int, fast: bool) -> None:
+    clips = CLIPS[:cameras]
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server, nav_port = stack.enter_context(rtsp_server(folder)), free_port(socket.SOCK_DGRAM)
         (orders, theirs), spawn = multiprocessing.Pipe(), multiprocessing.get_context("spawn")
-        (sender := spawn.Process(target=send, args=(server, rate, nav_port, theirs))).start()
+        (sender := spawn.Process(target=send, args=(server, clips, rate, nav_port, theirs))).start()
         stack.callback(sender.kill)
         orders.recv()
         plotter, autopilot = (stack.enter_context(closing(Receiver())).address for _ in range(2))
-        cameras = [
+        mounts = [
             Camera(name=name, source=f"{server}/{name}", hfov_deg=85, height_m=2.5, yaw_deg=90 * number)
-            for number, name in enumerate(CLIPS)
+            for number, name in enumerate(clips)
         ]
         links = Links(nav=f"udp://127.0.0.1:{nav_port}", plotter=plotter, autopilot=autopilot)
-        live, counts, ages, memory = (
-            masthead.Live(Rig(cameras=cameras), links, detector=masthead.Detector(fast=fast)),
-            [],
-            [],
-            [],
-        )
-        looks = []
+        live = masthead.Live(Rig(cameras=mounts), links, detector=masthead.Detector(fast=fast))
+        times, ages, looks = array("f"), array("f"), array("f")  # lists would look like a leak
+        sixths, frames = [], 0  # after each sixth of the time: MB, CPU seconds and frames
         moments = stack.enter_context(closing(log_voyage(live, folder / "voyage")))
         for moment in moments:
-            counts.append((moment.seconds, *(live.frames_done[n] for n in range(4))))
-            if sum(counts[-1][1:]) > sum(counts[max(0, len(counts) - 2)][1:]):
-                ages.append((moment.seconds, moment.age))
-            if any(live.watch.found_by(name) is not None for name in CLIPS):
+            done, seconds = [live.frames_done[n] for n in range(len(clips))], moment.seconds
+            if sum(done) > frames:
+                frames = sum(done)
+                times.append(seconds)
+                ages.append(moment.age)
+            if any(live.watch.found_by(name) is not None for name in clips):
                 looks.append(moment.age)
-            if moment.seconds > 30 * minutes * (1 + len(memory)):
-                memory.append(psutil.Process().memory_info().rss / 1e6)
-                if len(memory) == 2:
+            if seconds > 10 * minutes * (1 + len(sixths)):
+                sixths.append((psutil.Process().memory_info().rss / 1e6, time.process_time(), frames))
+                if len(sixths) == 6:
                     break
-        seconds, *done = counts[-1]
-        report(f"frames a second of the slowest of four, sent at {rate}", min(done) / seconds, at_least=10)
-        times, ages = np.transpose(ages)
+        report(f"frames a second of the slowest camera, sent at {rate}", min(done) / seconds, at_least=10)
+        times, ages = np.array(times), np.array(ages)
         report("from a frame's arrival to its messages, median, ms", 1e3 * np.median(ages))
         report("  95th percentile", 1e3 * np.percentile(ages, 95), at_most=100)
         for name, half in (("first", times < seconds / 2), ("second", times >= seconds / 2)):
             report(f"  in the {name} half", 1e3 * np.percentile(ages[half], 95))
-        report("looks by the detector, a second and camera", len(looks) / 4 / seconds)
+        report("looks by the detector, a second and camera", len(looks) / len(clips) / seconds)
         report("  from the frame's arrival to what it found, 95th, ms", 1e3 * np.percentile(looks, 95))
         report("the longest without a message, ms", 1e3 * np.diff(times + ages).max(), at_most=500)
-        report("memory gained in the second half, MB", memory[1] - memory[0])
+        memory, cpu_seconds, frames = np.transpose(sixths)
+        print("MB after each sixth of the time:", memory.round())
+        print("ms of CPU a frame, from the second:", (1e3 * np.diff(cpu_seconds) / np.diff(frames)).round(1))
 
         def seconds_until(order: str, health: str) -> float:
             orders.send(order)
@@ -133,5 +134,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=3)
     parser.add_argument("--rate", type=int, default=15)
+    parser.add_argument("--cameras", type=int, choices=range(1, 5), default=4)
     parser.add_argument("--fast", action="store_true")
     main(**vars(parser.parse_args()))

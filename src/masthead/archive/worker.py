@@ -2,7 +2,6 @@
 
 import os
 import socket
-import sys
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +11,7 @@ from masthead.archive.jobs import Job, Stamp
 from masthead.archive.tasks import Looking, Task
 from masthead.detection.detector import Detector
 from masthead.errors import InputError
+from masthead.startup import own_the_process
 
 type Piece = dict[str, Job]  # by the name of its result
 
@@ -57,7 +57,7 @@ def unseen(node: str, path: Path) -> str:
 
 @lru_cache(maxsize=1)
 def _detector(looking: Looking, fingerprint: str) -> Detector:
-    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]  # slow to import, and unused
+    own_the_process()
     detector = looking.detector()
     if looking.fingerprint() != fingerprint:
         raise InputError("the model, or masthead's version, is not the one that the run began with")

@@ -1,7 +1,6 @@
 """Arguments and wiring. Each command imports what it needs when it runs, so that --help answers at once."""
 
 import io
-import os
 import sys
 from typing import Annotated
 
@@ -27,6 +26,7 @@ from masthead.cli import (
 )
 from masthead.cli.terminal import complain
 from masthead.errors import InputError
+from masthead.startup import own_the_process
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -67,9 +67,7 @@ def _masthead(
 
 
 def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against inference
-    # OpenVINO imports its model converter if it can, which is slow and of no use here.
-    sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
+    own_the_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal cannot spell
     try:

@@ -8,7 +8,6 @@ import numpy as np
 from masthead.console.pictures import Record, camera_picture
 from masthead.errors import InputError
 from masthead.inspection.plane import Plane
-from masthead.media.video import read_shot_at
 from masthead.scene.voyage import Alert
 from masthead.voyage.logged import Voyage, open_voyage
 
@@ -29,19 +28,13 @@ def moment_at(path: Path, seconds: float, camera: str, plane: Plane | None) -> R
         moment["alerts"] = [
             a for a in alerts_of(voyage) if a["began_s"] <= seconds < (a["ended_s"] or math.inf)
         ]
-        sources = {each["name"]: each.get("source") for each in voyage.facts["rig"]["camera"]}
-    moment["boat"] = _on_chart(moment, plane) if plane and moment["lat"] is not None else None
-    if not (source := sources.get(camera)):
-        return moment | {"no_picture": "A live camera's video is not kept."}
-    if not (video := Path(source)).is_file():
-        return moment | {"no_picture": f"The video is no longer at {video}."}
-    if moment["cameras"][camera] == "blind":
-        return moment | {"no_picture": "The camera gave no picture."}
-    try:
-        image = read_shot_at(video, seconds).image
-    except InputError as error:
-        return moment | {"no_picture": str(error)}
-    return moment | {"picture": camera_picture(image, camera, moment["tracks"])}
+        moment["boat"] = _on_chart(moment, plane) if plane and moment["lat"] is not None else None
+        if moment["cameras"].get(camera) == "blind":
+            return moment | {"no_picture": "The camera gave no picture."}
+        try:
+            return moment | {"picture": camera_picture(voyage.frame_at(camera, seconds), camera, moment["tracks"])}
+        except InputError as error:
+            return moment | {"no_picture": str(error)}
 
 
 def _on_chart(moment: Record, plane: Plane) -> Record:

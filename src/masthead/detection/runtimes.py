@@ -98,6 +98,7 @@ class _OnnxRuntime:
             raise unavailable
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
+        options.enable_mem_pattern = False  # it would keep a plan and a block for every shape of input
         options.intra_op_num_threads = (
             max(1, usable_cores() // parallel_frames()) if parallel else core_limit()
         )

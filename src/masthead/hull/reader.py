@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from masthead.detection.detector import Detector
 from masthead.detection.models import Model, built_in, load_model
-from masthead.detection.runtimes import RuntimeName, choose_runtime, prefers_int8
+from masthead.detection.runtimes import RuntimeName, choose_runtime, parallel_frames, prefers_int8
 from masthead.errors import InputError
 from masthead.geometry import boxes as box_ops
 from masthead.hull.lines import Line, find_lines, spot_lines
@@ -22,6 +23,7 @@ from masthead.hull.sightings import CLEAR, CROP_HEIGHT, Sightings
 from masthead.hull.spelling import Speller
 from masthead.hull.votes import Votes
 from masthead.imaging.rgb import checked_rgb
+from masthead.overlap import map_ahead
 from masthead.scene import Frame, Reading
 
 MIN_SCORE = 0.45
@@ -56,32 +58,37 @@ class Reader:
             raise InputError(f"the minimum score must be above 0 and at most 1, not {min_score}")
         self.min_score, rules = min_score or MIN_SCORE, Rules(alphabet, pattern, known)
         self._read = OnePass(model, rules, runtime) if model else Stages(rules, choose_runtime(runtime))
+        self._read_beside = self._read if model else Stages(rules, choose_runtime(runtime), parallel=True)
 
     def __call__(self, image: np.ndarray) -> list[Reading]:
         """The likeliest identity first. None, rather than a doubtful one."""
-        return [reading for reading in self._read(checked_rgb(image)) if reading.score >= self.min_score]
+        return self._sure(self._read(checked_rgb(image)))
 
     def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Reading]]]:
         """Each frame with its readings. Those of a video are the vote of its last few seconds."""
+        for are_stills, some in groupby(frames, lambda frame: frame.time is None):
+            yield from map_ahead(self._still, some, parallel_frames()) if are_stills else self._voted(some)
+
+    def _still(self, frame: Frame) -> tuple[Frame, list[Reading]]:
+        return frame, self._sure(self._read_beside(checked_rgb(frame.image)))
+
+    def _voted(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Reading]]]:
         votes = Votes()
         for frame in frames:
-            if frame.time is None:
-                yield frame, self(frame.image)
-                continue
-            votes = votes if frame.index else Votes()
-            if votes.is_due(frame.time):
-                votes.add(self._read(checked_rgb(frame.image)), frame.time)
-            yield (
-                frame,
-                [reading for reading in votes.standing(frame.time) if reading.score >= self.min_score],
-            )
+            votes, time = votes if frame.index else Votes(), frame.time or 0.0
+            if votes.is_due(time):
+                votes.add(self._read(checked_rgb(frame.image)), time)
+            yield frame, self._sure(votes.standing(time))
+
+    def _sure(self, readings: list[Reading]) -> list[Reading]:
+        return [reading for reading in readings if reading.score >= self.min_score]
 
 
 class Stages:
     """Finds the vessels, then the text on each, then what it says. Networks load on first use."""
 
-    def __init__(self, rules: Rules, runtime: RuntimeName) -> None:
-        self._rules, self._runtime = rules, runtime
+    def __init__(self, rules: Rules, runtime: RuntimeName, parallel: bool = False) -> None:
+        self._rules, self._runtime, self._parallel = rules, runtime, parallel
 
     @cached_property
     def _detector(self) -> Detector:
@@ -89,11 +96,11 @@ class Stages:
 
     @cached_property
     def _finder(self) -> Model:
-        return load_model(built_in("lettering", prefers_int8(self._runtime)), self._runtime)
+        return load_model(built_in("lettering", prefers_int8(self._runtime)), self._runtime, self._parallel)
 
     @cached_property
     def _paddle(self) -> Paddle:
-        return Paddle(self._runtime)
+        return Paddle(self._runtime, self._parallel)
 
     @cached_property
     def _speller(self) -> Speller:

@@ -37,11 +37,12 @@ class Survey(NamedTuple):
     findings: list[Finding]
     marks: dict[str, MarkState]
     occupied: shapely.STRtree  # where anything lay but a mark on its station, whatever it was taken for
+    gaps: dict[Hazard, Gap]
 
 
-def gaps_of(passages: Sequence[Passage], chart: Mission | None, rules: Rules) -> dict[Hazard, Gap]:
+def _gaps(passages: Sequence[Passage], chart: Mission, rules: Rules) -> dict[Hazard, Gap]:
     roles = set.intersection(*({rules.role_of(label) for label in each.classes} for each in passages))
-    drawn = {gap for gap in _NEEDS.values() if getattr(chart, gap, None)}
+    drawn = {gap for gap in _NEEDS.values() if getattr(chart, gap)}
     gaps: dict[Hazard, Gap] = {}
     for hazard in HAZARDS:
         need = None if hazard == "uncharted-float" and "float" in roles else _NEEDS.get(hazard)
@@ -61,7 +62,8 @@ def survey(
     shapely.prepare(seen)
     roles = {thing: _role_of(thing, seen, rules) for thing in things}
     placed = [thing for thing in things if thing.lead.fix.is_placed and thing.lead.fix.doubt < _VAGUE]
-    can_see_marks = gaps_of(passages, chart, rules).get("mark-missing") != "model"
+    gaps = _gaps(passages, chart, rules)
+    can_see_marks = gaps.get("mark-missing") != "model"
     buoys = [thing for thing in placed if roles[thing] in ("mark", "float")]
     is_placed = set(placed)
     doubtful = [
@@ -77,7 +79,7 @@ def survey(
     findings, charted = [], {station.buoy for station in stations}
     for mark, state, buoy in stations:
         if buoy and state == "off-station":
-            found = _finding("mark-off-station", buoy, rules)
+            found = _finding("mark-off-station", buoy)
             findings.append(replace(found, name=mark.name, off_station_m=mark.point.distance(found.point)))
         elif state == "missing":
             evidence = tuple(_views_of(mark.name, mark.point, passages))
@@ -87,14 +89,14 @@ def survey(
     for thing in (thing for thing in things if thing not in charted):
         hazards = _hazards(thing, roles[thing], thing in is_placed, chart, zones, rules)
         if hazard := next(hazards, None):
-            findings.append(_finding(hazard, thing, rules))
+            findings.append(_finding(hazard, thing))
     states = {station.mark.name: station.state for station in stations}
     for found in findings:  # the inspector knows better
         if found.hazard.startswith("mark") and (review := review_of(found.evidence)) and review.dismisses:
             states[found.name or ""] = "on-station"
     kept = {station.buoy for station in stations if station.state == "on-station"}
     points = [Point(t.lead.fix.point) for t in placed if t not in kept and not t.lead.fix.velocity.any()]
-    return Survey(_in_patches(findings), states, shapely.STRtree(points))
+    return Survey(_in_patches(findings), states, shapely.STRtree(points), gaps)
 
 
 def _is_no_mark(review: Review | None) -> bool:
@@ -108,13 +110,13 @@ def _is_buoy_like(thing: Thing) -> bool:
 
 def _role_of(thing: Thing, seen: Geometry, rules: Rules) -> Role | None:
     """The model's class, unless its size or its speed rules that out."""
-    (width, height), fix, role = thing.size, thing.lead.fix, rules.role_of(thing.label(rules))
+    (width, height), fix, role = thing.size, thing.lead.fix, rules.role_of(thing.label)
     if thing.raised_alarm and not (width > _PERSON[0] or height > _PERSON[1]):
         return "person"  # though it was called something else for longer
     if role == "person":
         # Only for the class `person` does a voyage tell the water from a deck or a bank.
         is_wet = thing.raised_alarm or (thing.is_small and shapely.contains_xy(seen, *fix.point))
-        return role if is_wet or thing.label(rules) != "person" else None
+        return role if is_wet or thing.label != "person" else None
     if role == "mark" and width > max(_WIDEST_BUOY, 0.75 * height):
         return "vessel"
     if thing.is_small and (role in VESSELS or (role == "mark" and height < width / 2)):
@@ -147,7 +149,7 @@ def _hazards(
         yield role
 
 
-def _finding(hazard: Hazard, thing: Thing, rules: Rules) -> Finding:
+def _finding(hazard: Hazard, thing: Thing) -> Finding:
     fix, best, (name, mmsi, _) = thing.lead.fix, thing.lead.best, thing.identity
     is_vessel = hazard in ("large-ship", "illegal-mooring")
     return Finding(
@@ -158,7 +160,7 @@ def _finding(hazard: Hazard, thing: Thing, rules: Rules) -> Finding:
         Point(fix.point) if fix.is_placed else None,
         doubt_m=fix.doubt if fix.is_placed else None,
         seen_from=None if math.isnan(best["x"]) else (best["x"], best["y"]),
-        label=thing.label(rules),
+        label=thing.label,
         name=name if is_vessel else None,
         mmsi=mmsi,
         length_m=thing.length if hazard == "large-ship" else thing.identity[2],

@@ -12,7 +12,6 @@ from masthead.errors import InputError
 from masthead.imaging.resample import resize
 from masthead.imaging.rgb import jpeg_of
 from masthead.inspection.results import Evidence
-from masthead.media.video import read_shot_at
 from masthead.voyage.logged import Voyage, damage_told, open_voyage
 
 _LEAST_SIDE, _OUTLINE = 240, (255, 214, 0)
@@ -47,9 +46,7 @@ def _view(voyage: Voyage, evidence: Evidence) -> tuple[np.ndarray | None, np.nda
     with suppress(InputError), damage_told(evidence.voyage):
         if evidence.track is not None and (pictures := voyage.pictures(evidence.track)):
             return decoded(pictures[0])
-        camera = next(each for each in voyage.facts["rig"]["camera"] if each["name"] == evidence.camera)
-        if "source" in camera:
-            return read_shot_at(camera["source"], evidence.seconds).image, None
+        return voyage.frame_at(evidence.camera, evidence.seconds), None
     return None, None
 
 

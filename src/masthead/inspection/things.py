@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -55,6 +56,7 @@ class Trace(NamedTuple):
 @dataclass(eq=False)
 class Thing:
     traces: list[Trace]  # the best seen first
+    rules: Rules
 
     @property
     def lead(self) -> Trace:
@@ -69,7 +71,8 @@ class Thing:
         name, mmsi, length = zip(*(trace.identity for trace in self.traces), strict=True)
         return tuple(next(filter(None, each), None) for each in (name, mmsi, length))  # type: ignore[return-value]
 
-    def label(self, rules: Rules) -> str:
+    @cached_property
+    def label(self) -> str:
         """By its nearest sights. The model calls any speck a vessel, which counts last for one too small."""
         votes: Counter[str] = Counter()
         for trace in self.traces:
@@ -77,7 +80,7 @@ class Thing:
             sums = np.bincount(trace.sights["label"].astype(int), weights).tolist()
             votes.update(dict(zip(trace.passage.classes, sums, strict=False)))
         trust = dict.fromkeys(
-            [each for each in votes if rules.role_of(each) in VESSELS and self.is_small], 1e-3
+            [each for each in votes if self.rules.role_of(each) in VESSELS and self.is_small], 1e-3
         )
         trust["person"] = 1 if self.raised_alarm else 0.2
         return max(votes, key=lambda label: votes[label] * trust.get(label, 1))
@@ -120,7 +123,7 @@ def things_of(passages: Sequence[Passage], rules: Rules) -> list[Thing]:
         if thing := min(misfits, key=misfits.__getitem__, default=None):
             thing.traces.append(trace)
         else:
-            things.append(thing := Thing([trace]))
+            things.append(thing := Thing([trace], rules))
         for key in _keys(trace, around=False):
             index[key].append(thing)
     return things

@@ -11,7 +11,7 @@ from pyproj import Geod
 from shapely import Geometry, LineString, Point
 
 from masthead.errors import InputError
-from masthead.inspection.hazards import Survey, gaps_of, survey
+from masthead.inspection.hazards import Survey, survey
 from masthead.inspection.history import followed
 from masthead.inspection.mission import Mission, mission_of
 from masthead.inspection.passage import Heading, read_heading, read_passage
@@ -127,6 +127,7 @@ def _surveyed(
 ) -> tuple[Patrol, Survey]:
     passages = [read_passage(heading.folder, plane) for heading in headings]
     things, seen = things_of(passages, rules), shapely.union_all([each.seen for each in passages])
+    surveyed = survey(things, passages, seen, chart, rules)
     patrol = Patrol(
         number,
         tuple(heading.folder for heading in headings),
@@ -137,10 +138,10 @@ def _surveyed(
         all(heading.facts["finished"] and not heading.facts.get("dropped") for heading in headings),
         shapely.MultiLineString([line for passage in passages for line in passage.path]),
         seen,
-        gaps_of(passages, chart, rules),
-        dict(Counter(thing.label(rules) for thing in things).most_common()),
+        surveyed.gaps,
+        dict(Counter(thing.label for thing in things).most_common()),
     )
-    return patrol, survey(things, passages, seen, chart, rules)
+    return patrol, surveyed
 
 
 def _reaches(chart: Mission, patrols: Sequence[Patrol], rules: Rules) -> list[Reach]:

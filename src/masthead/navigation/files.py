@@ -27,7 +27,7 @@ def read_logbook(path: str | Path, about: float | None = None) -> Logbook:
     else:
         with path.open(encoding="latin-1") as text:  # what matters is ASCII, among any noise of the line
             logbook = read_dji(text.read()) if CUE.search(start.decode("latin-1")) else read_nmea(text, about)
-    if not logbook.span and not logbook.traffic.stations:
+    if not logbook.span and logbook.traffic.is_empty:
         cause = (
             "it is UTF-16; save it as UTF-8"
             if start[:2] in (b"\xff\xfe", b"\xfe\xff")

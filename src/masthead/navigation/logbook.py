@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -20,15 +20,16 @@ _COMPASS, _LEEWAY = math.radians(1.5), math.radians(6)
 _SENSOR, _ROLLING = math.radians(0.2), math.radians(0.6)  # a tilt's error, and what a gap of a second adds
 _ROLL_RATE = math.radians(5)  # a second, by which the newest tilt goes stale
 
+type Rows = Sequence[Sequence[float]] | np.ndarray
+
 
 class Series:
     """Rows of a time and some values. The columns in `turning` come round after `turn`."""
 
-    def __init__(
-        self, rows: Iterable[Sequence[float]] = (), turning: int | None = None, turn: float = math.tau
-    ) -> None:
-        table = np.array([row for row in rows if all(map(math.isfinite, row))], float)
-        table = table[np.unique(table[:, 0], return_index=True)[1]] if len(table) else np.zeros((0, 3))
+    def __init__(self, rows: Rows = (), turning: int | None = None, turn: float = math.tau) -> None:
+        table = np.asarray(rows, float) if len(rows) else np.zeros((0, 3))
+        table = table[np.isfinite(table).all(axis=1)]
+        table = table[np.unique(table[:, 0], return_index=True)[1]]
         self.times, self._values = table[:, 0].tolist(), table[:, 1:]
         if turning is not None:
             self._values[:, turning] = np.unwrap(self._values[:, turning], period=turn)
@@ -76,10 +77,10 @@ class Logbook:
     is_airborne: bool = False  # then its course says nothing of its heading
 
     @classmethod
-    def of(cls, rows: dict[str, list[Sequence[float]]], **others: object) -> Self:
+    def of(cls, rows: Mapping[str, Rows], **others: object) -> Self:
         """From the rows of each series, by its name."""
-        series = {name: Series(each) for name, each in rows.items()}
-        series["places"] = Series((row for row in rows.get("places", ()) if _is_a_fix(*row[1:])), 1, 360)
+        series = {name: Series(each) for name, each in rows.items() if name not in ("places", "headings")}
+        series["places"] = Series(_fixes(np.reshape(rows.get("places", ()), (-1, 3))), 1, 360)
         series["headings"] = Series(rows.get("headings", ()), 0)
         return cls(**series, **others)  # type: ignore[arg-type]
 
@@ -124,6 +125,6 @@ class Logbook:
         return east, north
 
 
-def _is_a_fix(lat: float, lon: float) -> bool:
+def _fixes(places: np.ndarray) -> np.ndarray:
     """A receiver without one may say 0, 0."""
-    return abs(lat) <= 90 and abs(lon) <= 180 and bool(lat or lon)
+    return places[(abs(places[:, 1:]) <= [90, 180]).all(axis=1) & places[:, 1:].any(axis=1)]

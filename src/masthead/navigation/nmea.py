@@ -1,6 +1,7 @@
 """NMEA 0183 logs. Most sentences have no time, and are spread between those that have."""
 
-from collections import defaultdict
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -27,7 +28,8 @@ class _Log:
     def __init__(self) -> None:
         self._clock: list[float] = []  # seconds since the first midnight
         self._midnights: dict[int, float] = {}  # that midnight's POSIX time, by the ticks that had a date
-        self._values: dict[Source, list[tuple[float, ...]]] = defaultdict(list)
+        self._values: dict[Source, array[float]] = defaultdict(lambda: array("d"))  # row after row
+        self._counts: Counter[Source] = Counter()
         self._variations: list[float] = []
         self._messages: list[tuple[int, Sequence[str]]] = []
 
@@ -40,9 +42,9 @@ class _Log:
             case "ais":
                 self._messages.append((len(self._clock) - 1, saying.values))
             case series if series != "radar":
-                self._values[series, saying.rank, saying.speaker].append(
-                    (len(self._clock) - 1, *saying.values)
-                )
+                source = series, saying.rank, saying.speaker
+                self._values[source].extend((len(self._clock) - 1, *saying.values))
+                self._counts[source] += 1
 
     def _tick(self, of_day: float, midnight: float | None) -> None:
         last = self._clock[-1] if self._clock else of_day
@@ -62,9 +64,9 @@ class _Log:
         elif about is not None:
             clock += DAY * round((about - np.median(clock)) / DAY)
 
-        rows: dict[str, list[Sequence[float]]] = {}
+        rows: dict[str, np.ndarray] = {}
         for source in sorted(self._values, key=self._merit):  # the best of each series comes last
-            table = np.array(self._values[source])
+            table = np.reshape(self._values[source], (self._counts[source], -1))
             table[:, 0] = _times(table[:, 0].astype(int), clock)
             if source[0] == "headings":  # magnetic ones take the variation of any other sentence
                 variation = np.median(self._variations) if self._variations else np.nan
@@ -72,15 +74,15 @@ class _Log:
                     [table[:, 0], table[:, 1] + np.nan_to_num(table[:, 2], nan=variation)]
                 )
             if np.isfinite(table).all(axis=1).any():
-                rows[source[0]] = table.tolist()
+                rows[source[0]] = table
         traffic = Traffic()
         for tick, sentences in self._messages:
-            traffic.hear(float(clock[max(tick, 0)]), sentences)
+            traffic.shelve(float(clock[max(tick, 0)]), sentences)
         return Logbook.of(rows, traffic=traffic)
 
     def _merit(self, source: Source) -> tuple[int, int]:
         """Two instruments seldom agree, so one speaks for each series."""
-        return source[1], len(self._values[source])
+        return source[1], self._counts[source]
 
 
 def _times(ticks: np.ndarray, clock: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import shapely
 from shapely import Geometry, Point
 from shapely.ops import nearest_points
 
+from masthead.inspection.mission import Mission
 from masthead.inspection.plane import Plane
 from masthead.inspection.results import Finding, Inspection
 from masthead.inspection.rules import LEVELS
@@ -54,8 +55,10 @@ def chart_of(inspection: Inspection, language: str) -> Chart | None:
 class Chart:
     def __init__(self, inspection: Inspection, plane: Plane, language: str) -> None:
         self._plane, self._language = plane, language
-        self._layers = [(kind, shapely.simplify(s, _SMOOTH_M)) for kind, s in _layers(inspection, plane) if s]
-        self._pins = list(_pins(inspection, plane, language))
+        mission = inspection.mission and inspection.mission.on(plane)
+        layers = _layers(inspection, mission)
+        self._layers = [(kind, shapely.simplify(shape, _SMOOTH_M)) for kind, shape in layers if shape]
+        self._pins = list(_pins(inspection, mission, language))
         self.shapes = [*(shape for _, shape in self._layers), *(pin.point for pin in self._pins)]
         self._tree = shapely.STRtree(self.shapes)
 
@@ -91,10 +94,10 @@ class Chart:
         return render("chart.svg", self._language, values)
 
 
-def _layers(inspection: Inspection, plane: Plane) -> Iterator[tuple[str, Geometry | None]]:
+def _layers(inspection: Inspection, mission: Mission | None) -> Iterator[tuple[str, Geometry | None]]:
     """From the bottom up, with their classes."""
-    latest, mission = inspection.patrols[-1], inspection.mission
-    zones = [plane.shape_of(zone) for zone in mission.zones.values()] if mission else []
+    latest = inspection.patrols[-1]
+    zones = list(mission.zones.values()) if mission else []
     waters = [stretch.water for stretch in inspection.stretches]
     yield "seen", latest.seen
     for safety in ("unseen", *LEVELS):  # so that from afar the worst is what shows
@@ -105,14 +108,14 @@ def _layers(inspection: Inspection, plane: Plane) -> Iterator[tuple[str, Geometr
     yield "hatch", shapely.union_all([*waters, *zones]).difference(latest.seen)
     yield from (("zone", zone) for zone in zones)
     if mission:
-        yield "channel", mission.channel and shapely.boundary(plane.shape_of(mission.channel))
-        yield "route", mission.route and plane.shape_of(mission.route)
+        yield "channel", mission.channel and shapely.boundary(mission.channel)
+        yield "route", mission.route
     yield "path", latest.path
 
 
-def _pins(inspection: Inspection, plane: Plane, language: str) -> Iterator[Pin]:
+def _pins(inspection: Inspection, mission: Mission | None, language: str) -> Iterator[Pin]:
     """The most important first."""
-    said, mission = words(language), inspection.mission
+    said = words(language)
     for number, finding in enumerate(inspection.findings, 1):
         if finding.point:
             state = finding.level if finding.is_open else "closed"
@@ -125,10 +128,10 @@ def _pins(inspection: Inspection, plane: Plane, language: str) -> Iterator[Pin]:
             yield Pin(edge, "stretch", stretch.safety, label, inside)
     if not mission:
         return
-    route = mission.route and plane.shape_of(mission.route)
+    route = mission.route
 
     def ashore(shape: Geometry, kind: str, state: str, label: str) -> Pin:
-        point = shapely.point_on_surface(plane.shape_of(shape))
+        point = shapely.point_on_surface(shape)
         return Pin(point, kind, state, label, nearest_points(route, point)[0] if route else None)
 
     for mark in mission.marks:

@@ -58,6 +58,7 @@ class LogWriter:
                     f" PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
                 )
                 self.note("rig", rig.without_secrets())
+                self.note("video_bytes", _video_bytes(rig))
                 self.note("classes", list(classes))
                 self.note("finished", False)
                 self._db.commit()
@@ -177,6 +178,12 @@ class LogWriter:
         values = [json.dumps(v) if key in JSON_COLUMNS and v is not None else v for key, v in row.items()]
         statement = f"INSERT OR REPLACE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         return self._db.execute(statement, values).lastrowid
+
+
+def _video_bytes(rig: Rig) -> dict[str, int]:
+    """By camera. A card that is wiped gives the next day's video the same name."""
+    files = {camera.name: Path(camera.source) for camera in rig.cameras if camera.source and not camera.is_live}
+    return {name: file.stat().st_size for name, file in files.items() if file.is_file()}
 
 
 def _merit(track: Track, shot: Shot) -> float:

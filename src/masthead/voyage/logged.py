@@ -7,7 +7,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from masthead.errors import InputError
+from masthead.media.video import read_shot_at
 from masthead.voyage.log import APPLICATION_ID, FILE, FORMAT_VERSION, JSON_COLUMNS, SINCE_VERSION_2
 
 
@@ -61,6 +64,17 @@ class Voyage:
     def pictures(self, track: int) -> list[dict[str, Any]]:
         """The best first."""
         return self.query("SELECT * FROM pictures WHERE track = ? ORDER BY merit DESC", track)
+
+    def frame_at(self, camera: str, seconds: float) -> np.ndarray:
+        """From the camera's video, while that is where it was. An InputError says why not."""
+        sources = {each["name"]: each.get("source") for each in self.facts["rig"]["camera"]}
+        if not (source := sources.get(camera)):
+            raise InputError("A live camera's video is not kept.")
+        if not (video := Path(source)).is_file():
+            raise InputError(f"The video is no longer at {video}.")
+        if self.facts.get("video_bytes", {}).get(camera) not in (None, video.stat().st_size):
+            raise InputError(f"The file at {video} is no longer the video of this voyage.")
+        return read_shot_at(video, seconds).image
 
 
 @contextmanager
