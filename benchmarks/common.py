@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
 
 
 def run_command(arguments: list, prelude: str = "") -> Outcome:
-    """`masthead` in an empty folder, after a line of Python. It tells its own peak: rusage counts ours too."""
+    """`masthead` in an empty folder, after a line of Python. It tells its own peak: rusage adds ours."""
     program = f"""
 import atexit, resource, sys
 atexit.register(lambda: print("\\0", open("/proc/self/status").read(), file=sys.stderr))

@@ -26,7 +26,9 @@ def huge_picture(path: Path) -> None:
 @kept(".toml")
 def rig(path: Path, cameras: int) -> None:
     camera = f"hfov_deg = 60\nheight_m = 3\nsource = '{video('marina', 10)}'"
-    path.write_text("".join(f"[[camera]]\nname = '{n}'\nyaw_deg = {7 * n}\n{camera}\n" for n in range(cameras)))
+    path.write_text(
+        "".join(f"[[camera]]\nname = '{n}'\nyaw_deg = {7 * n}\n{camera}\n" for n in range(cameras))
+    )
 
 
 @kept(".geojson")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+import masthead
 from masthead.cli import app
 
 ROOT = Path(__file__).parents[1]
@@ -31,3 +32,11 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_the_reference_names_every_command_and_the_whole_library():
+    page = (ROOT / "docs/reference.md").read_text("utf-8")
+    for name, command in get_command(app).commands.items():
+        for words in [f"{name} {part}" for part in getattr(command, "commands", ())] or [name]:
+            assert re.search(rf"`{words}\b", page), words
+    assert set(masthead.__all__) <= set(re.findall(r"`(\w+)", page))

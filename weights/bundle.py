@@ -1,8 +1,8 @@
-"""Packs what fit.py needs for a machine with no network, into parts of 36 MiB.
+"""Packs the labelled corpus and the tutor's DINOv2 for a machine with no network, into parts of 28 MiB.
 
     python weights/bundle.py OUT
 
-There, in an empty folder: `cat OUT/part-* | tar -x`, then `python fit.py --data data --work .`
+There, in an empty folder: `cat OUT/part-* | tar -x`, then `python fit.py --work . --tutor-minutes 5`
 """
 
 import io
@@ -12,31 +12,32 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from corpus import DATA, write_video_frames
+from corpus import DATA
+from fit import WORK, labelled_corpus
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file, save_file
-from teachers import DETR, DINO
+from teachers import DINO
 
-PART_BYTES = 36 * 2**20
+PART_BYTES = 28 * 2**20
 
 
 def bundle(out: Path) -> None:
-    images = json.loads((DATA / "boxes/train.json").read_text())["images"]
-    names = ["boxes/train.json", "water/train", "unlabelled", *(f"boxes/{i['file_name']}" for i in images)]
-    packed = io.BytesIO()
+    coco, packed = json.loads(labelled_corpus(DATA, WORK).read_text()), io.BytesIO()
     with (
         tempfile.TemporaryDirectory() as folder,
         tarfile.open(fileobj=packed, mode="w", format=tarfile.GNU_FORMAT, dereference=True) as archive,
     ):
-        write_video_frames(DATA, Path(folder, "frames"))
-        for teacher in (DETR, DINO):
-            _save_in_half(teacher, Path(folder, teacher))  # transformers takes a folder before the hub
+        for image in coco["images"]:
+            for key in image.keys() & {"file_name", "water"}:
+                path = Path(image[key])
+                image[key] = f"{key}/{image['id']}{path.suffix}"
+                archive.add(path, image[key])
+        Path(folder, "corpus.json").write_text(json.dumps(coco))
+        _save_in_half(DINO, Path(folder, DINO))  # transformers takes a folder before the hub
         archive.add(folder, ".")
-        for name in names:
-            archive.add(DATA / name, f"data/{name}")
     out.mkdir(parents=True, exist_ok=True)
     for number, start in enumerate(range(0, packed.tell(), PART_BYTES), 1):
-        (out / f"part-{number}").write_bytes(packed.getbuffer()[start : start + PART_BYTES])
+        (out / f"part-{number:02}").write_bytes(packed.getbuffer()[start : start + PART_BYTES])
 
 
 def _save_in_half(teacher: str, folder: Path) -> None:

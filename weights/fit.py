@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from box_teacher import label_pictures
-from corpus import DATA, write_corpus
+from corpus import DATA, write_corpus, write_video_frames
 from learning import learn
 from safetensors.torch import load_file, save_file
 from swimmers import write_swimmers
@@ -18,12 +18,14 @@ from masthead.cli.train import say_progress
 from masthead.networks.skeleton import Network
 from masthead.scene import Dataset
 
+WORK = Path("runs/weights")
+
 
 def parse_options(description: str) -> argparse.Namespace:
     """By default, as long as the built-in weights need on two cores. A tutor is too slow without a GPU."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--work", type=Path, default=Path("runs/weights"))
+    parser.add_argument("--work", type=Path, default=WORK)
     parser.add_argument("--tutor-minutes", type=float, default=0)
     parser.add_argument("--minutes", type=float, default=115)
     return parser.parse_args()
@@ -44,9 +46,18 @@ def label_with_teachers(data: Path, work: Path) -> None:
     label_water(with_masks[::6], pictures | {path: [] for path in frames}, work / "masks")
     without_boxes = with_masks + sorted(data.glob("unlabelled/*.webp")) + frames
     found = label_pictures(without_boxes, work / "teacher.jsonl")
-    of_swimmers = [p for p in masthead.read_dataset(data / "boxes/train.json").pictures if p.source == "reservoir"]
+    of_swimmers = [
+        p for p in masthead.read_dataset(data / "boxes/train.json").pictures if p.source == "reservoir"
+    ]
     swimmers = write_swimmers(of_swimmers, work / "masks", work / "swimmers")
     write_corpus(data, found, swimmers, work / "masks", work / "corpus.json")
+
+
+def labelled_corpus(data: Path, work: Path) -> Path:
+    if not (work / "corpus.json").exists():
+        write_video_frames(data, work / "frames")
+        label_with_teachers(data.absolute(), work.absolute())
+    return work / "corpus.json"
 
 
 def fit_tutor(corpus: Dataset, work: Path, minutes: float) -> Network:
@@ -63,9 +74,7 @@ def fit_tutor(corpus: Dataset, work: Path, minutes: float) -> Network:
 
 
 def fit(data: Path, work: Path, tutor_minutes: float, minutes: float) -> Path:
-    if not (work / "corpus.json").exists():
-        label_with_teachers(data.absolute(), work.absolute())
-    corpus = masthead.read_dataset(work / "corpus.json")
+    corpus = masthead.read_dataset(labelled_corpus(data, work))
     tutor = fit_tutor(corpus, work, tutor_minutes) if tutor_minutes else None
     return masthead.train(
         corpus, work / "run", minutes=minutes, start=None, teacher=tutor, report=say_progress

@@ -1,7 +1,6 @@
 """Makes the built-in `lookout` weights from the public data. Running it again resumes."""
 
 from accuracy import measure
-from corpus import write_video_frames
 from fit import fit, parse_options
 from install import install
 
@@ -9,5 +8,4 @@ import masthead
 
 if __name__ == "__main__":
     options = parse_options(__doc__)
-    write_video_frames(options.data, options.work / "frames")
     install(fit(**vars(options)), masthead.read_dataset(options.work / "corpus.json"), measure)

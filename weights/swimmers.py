@@ -29,7 +29,7 @@ def write_swimmers(pictures: list[LabelledPicture], masks: Path, out: Path) -> d
     out.mkdir(exist_ok=True)
     waters = [np.asarray(Image.open(masks / f"{picture.path.stem}.png")) for picture in pictures]
     sources = {
-        "reservoir-turned": chain.from_iterable(map(_turned_views, pictures, waters)),
+        "reservoir-turned": chain.from_iterable(map(_turned_views, pictures, waters, strict=True)),
         "reservoir-busts": _low_views(pictures, waters),
     }
     written = {}

@@ -17,6 +17,15 @@ MAX_BYTES = 2**30
 _NAME_IT = "name its encoding with --encoding"
 MAX_COORDINATE = 1e7
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE, allow_inf_nan=False)]
+_PLAIN_CAUSES = {  # for pydantic's messages that speak of Python
+    "extra_forbidden": "no such key",
+    "missing": "it is missing",
+    "too_long": "it has more than the limit of {max_length} entries",
+    "too_short": "it has {actual_length} entries, and needs {min_length}",
+    "model_type": "expected keys with values",
+    "dict_type": "expected keys with values",
+    "tuple_type": "expected a list",
+}
 
 
 def read_text(path: Path, encoding: str | None, remedy: str = _NAME_IT) -> str:
@@ -69,11 +78,8 @@ def validate[Schema: BaseModel](path: Path, schema: type[Schema], value: object,
     except ValidationError as error:
         # Of the forms that a field may take, the one that got furthest is the one that was meant.
         fault = max(error.errors()[:2], key=lambda fault: len(fault["loc"]))
-        cause = (
-            "no such key"
-            if fault["type"] == "extra_forbidden"
-            else fault["msg"].removeprefix("Value error, ")
-        )
+        plain = _PLAIN_CAUSES.get(fault["type"], "").format_map(fault.get("ctx", {}))
+        cause = plain or fault["msg"].removeprefix("Value error, ")
         place = ".".join(str(step) for step in (*within, *fault["loc"]) if "[" not in str(step))
         raise InputError(": ".join(filter(None, [str(path), place, cause]))) from None
 

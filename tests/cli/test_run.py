@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -7,7 +8,9 @@ import numpy as np
 import pytest
 from samples import SHARED, needs_shared
 
-from masthead import InputError, open_voyage, read_rig
+from masthead import InputError, open_voyage, read_frames, read_rig
+from masthead.media.encoding import video_writer
+from masthead.media.video import pixel_aspect
 from masthead.rig.camera import Camera
 from masthead.rig.file import Rig
 from masthead.simulation.voyage import Craft, Scene, write_voyage
@@ -59,6 +62,35 @@ def test_a_rig_with_its_log_gives_records_mot_text_and_a_log_that_is_never_overw
         "earlier voyage" in masthead("run", boat, "--out", folder).stderr
         and (folder / "voyage.sqlite").read_bytes() == before
     )
+
+
+def test_squeezed_pixels_give_the_same_range_and_are_played_as_wide(masthead, tmp_path, boat):
+    rig = read_rig(boat)
+    with video_writer(tmp_path / "squeezed.mp4", 480, 360, fine=True, pixel_aspect=4 / 3) as write:
+        for frame in read_frames(rig.cameras[0].source):
+            write(frame.image, frame.time)
+    ranges = []
+    for name, video in (("square", rig.cameras[0].source), ("squeezed", "squeezed.mp4")):
+        result = masthead(
+            "run", video, "--hfov", "60", "--height", "4", "--out", name, "--json", "--annotate"
+        )
+        ranges.append(json.loads(result.stdout.splitlines()[-1])["tracks"][0]["range_m"])
+    assert ranges[1] == pytest.approx(ranges[0], rel=0.08)
+    masthead("detect", "squeezed.mp4", "--fast", "--out", ".")
+    masthead("dehaze", "squeezed.mp4", "--out", "clear.mp4")
+    for copy in ("squeezed/camera-1.tracked.mp4", "squeezed.detected.mp4", "clear.mp4"):
+        assert pixel_aspect(tmp_path / copy) == 4 / 3
+
+
+def test_a_video_that_took_a_voyages_name_is_not_shown_as_its_own(masthead, tmp_path, boat):
+    bow, side = (camera.source for camera in read_rig(boat).cameras)
+    shutil.copy(bow, tmp_path / "0001.mp4")
+    masthead("run", "0001.mp4", "--fast", "--out", "monday")
+    with open_voyage(tmp_path / "monday") as voyage:
+        assert voyage.frame_at("0001", 1).shape == (360, 640, 3)
+        shutil.copy(side, tmp_path / "0001.mp4")
+        with pytest.raises(InputError, match="no longer the video of this voyage"):
+            voyage.frame_at("0001", 1)
 
 
 def test_a_bare_video_knows_only_boxes_and_a_log_of_another_day_is_refused(masthead, tmp_path, boat):

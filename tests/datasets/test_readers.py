@@ -52,7 +52,7 @@ def test_coco_extensions_and_repairs(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda coco: coco.pop("images"), "images: Field required"),
+        (lambda coco: coco.pop("images"), "images: it is missing"),
         (lambda coco: coco["annotations"][2].update(bbox=[1, 2]), "annotations.2.bbox"),
         (lambda coco: coco["annotations"][0].update(category_id=7), "no category has the id 7"),
         (lambda coco: coco["images"][0].update(file_name="gone.jpg"), "cannot find the picture gone.jpg"),

@@ -9,10 +9,12 @@ from PIL import Image
 from samples import SHARED, needs_shared
 
 import masthead
-from masthead.geometry.boxes import iou, transform
+from masthead.geometry.boxes import iou, sizes, transform
 from masthead.imaging.resample import warp
 from masthead.imaging.waterline import far_edge
+from masthead.rig.camera import Camera
 from masthead.simulation.clip import HEIGHT, HORIZON, WIDTH
+from masthead.simulation.voyage import Cameras, Craft, Scene
 
 FREIGHTER, FAR_FREIGHTER, LAUNCH = [170, 262, 500, 342], [920, 310, 1010, 332], [760, 392, 880, 435]
 
@@ -32,6 +34,16 @@ def test_it_finds_each_vessel_once_and_the_horizon(detector, scene):
 def test_a_far_vessel_is_found_while_the_boat_rolls(detector, scene, degrees):
     roll = cv2.getRotationMatrix2D((WIDTH / 2, HORIZON), degrees, 1)
     assert holds(detector(warp(scene, roll, WIDTH, HEIGHT)), *transform(np.array([FAR_FREIGHTER]), roll))
+
+
+def test_a_long_ship_and_the_launch_before_it_are_one_each(detector):
+    crafts = Craft("freighter", 120, (0, 330)), Craft("launch", 9, (8, 110))
+    rig = masthead.Rig(cameras=[Camera(name="bow", hfov_deg=40, height_m=4)])
+    (image,) = Cameras(Scene(crafts, roll_deg=0, pitch_deg=0, yawing_deg=0, course_deg=0), rig, (1920, 1080))(
+        0
+    )
+    widths = np.sort(sizes(detector(image).boxes)[:, 0])
+    assert widths == pytest.approx([9 / 110 * 2637, 120 / 330 * 2637], rel=0.2)
 
 
 def test_a_picture_with_no_waterline(detector, scene):

@@ -62,7 +62,7 @@ def test_any_name_stays_text(tmp_path, name):
         (BOW + BOW, "2 cameras are called 'bow'"),
         ("version = 2\nnew = 1\n" + BOW, "newer masthead"),
         (BOW.replace("bow.mp4", r"C:\Users\bow.mp4"), "single quotes"),
-        ("", "camera: Field required"),
+        ("", "camera: it is missing"),
     ],
 )
 def test_a_mistake_names_the_key_and_the_cause(tmp_path, text, message):

@@ -102,7 +102,9 @@ def test_a_killed_command_resumes(tmp_path):
         first.kill()
     before = read_record(checkpoint)
     assert not (tmp_path / "model.onnx").exists()
+    (litter := tmp_path / ".partial-0.safetensors").touch()
     subprocess.run(command, check=True)
+    assert not litter.exists()
     after = read_record(checkpoint)
     assert after.history[: len(before.history)] == before.history and after.steps > before.steps
     assert Detector(tmp_path / "model.onnx").card.classes == ("kayak", "marker")

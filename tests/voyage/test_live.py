@@ -5,6 +5,7 @@ import math
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -70,6 +71,16 @@ def test_a_camera_that_stalls_or_dies_is_blind_and_comes_back_at_another_size(se
             until(
                 lambda: {track.camera for track in next(watched)[0].tracks if track.box} == {"bow", "stern"}
             )
+
+
+def test_a_reader_slower_than_the_camera_gets_the_newest_frame(server):
+    with closing(watched := Live(Rig(cameras=[Camera(**BOW, source=f"{server}/bow")])).watched()):
+        numbers = []
+        while len(numbers) < 4:
+            if (shot := next(watched)[1][0]) and shot.index not in numbers:
+                numbers.append(shot.index)
+                time.sleep(0.45)
+    assert numbers[-1] - numbers[0] > 6
 
 
 def test_a_rig_feeds_its_links_stops_cleanly_and_keeps_its_password(server, tmp_path):

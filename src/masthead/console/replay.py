@@ -32,7 +32,9 @@ def moment_at(path: Path, seconds: float, camera: str, plane: Plane | None) -> R
         if moment["cameras"].get(camera) == "blind":
             return moment | {"no_picture": "The camera gave no picture."}
         try:
-            return moment | {"picture": camera_picture(voyage.frame_at(camera, seconds), camera, moment["tracks"])}
+            return moment | {
+                "picture": camera_picture(voyage.frame_at(camera, seconds), camera, moment["tracks"])
+            }
         except InputError as error:
             return moment | {"no_picture": str(error)}
 

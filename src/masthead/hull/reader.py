@@ -67,10 +67,13 @@ class Reader:
     def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Reading]]]:
         """Each frame with its readings. Those of a video are the vote of its last few seconds."""
         for are_stills, some in groupby(frames, lambda frame: frame.time is None):
-            yield from map_ahead(self._still, some, parallel_frames()) if are_stills else self._voted(some)
+            yield from (self._side_by_side if are_stills else self._voted)(some)
 
-    def _still(self, frame: Frame) -> tuple[Frame, list[Reading]]:
-        return frame, self._sure(self._read_beside(checked_rgb(frame.image)))
+    def _side_by_side(self, stills: Iterable[Frame]) -> Iterator[tuple[Frame, list[Reading]]]:
+        def read(still: Frame) -> tuple[Frame, list[Reading]]:
+            return still, self._sure(self._read_beside(checked_rgb(still.image)))
+
+        return map_ahead(read, stills, parallel_frames())
 
     def _voted(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Reading]]]:
         votes = Votes()

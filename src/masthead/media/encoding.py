@@ -23,9 +23,11 @@ def video_writer(
     path: Path,
     width: int,
     height: int,
+    *,
     fine: bool = False,
     start: float | None = None,
     as_it_goes: bool = False,
+    pixel_aspect: float = 1,
 ) -> Iterator[Callable[[np.ndarray, float], None]]:
     """Yield `write(image, seconds)` for an H.264 file, which appears at `path` when the block ends.
 
@@ -45,6 +47,7 @@ def video_writer(
         codec.width, codec.height, codec.time_base = width, height, _TICK
         codec.thread_type, codec.gop_size = "FRAME", 60  # so that seeking is quick
         codec.colorspace, codec.color_range = Colorspace.ITU601, ColorRange.MPEG  # as OpenCV converts
+        codec.sample_aspect_ratio = Fraction(pixel_aspect).limit_denominator(1000)
         last_tick = -1
 
         def write(image: np.ndarray, seconds: float) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from masthead.errors import InputError
 from masthead.geometry.earth import Place
+from masthead.media.video import pixel_aspect
 from masthead.rig.camera import is_stream
 from masthead.rig.file import Rig, is_rig_file, read_rig, refuse_mistyped_address
 from masthead.rig.links import Links
@@ -29,7 +30,7 @@ def rig_for(
             raise InputError(
                 f"{source}: a rig file has its own hfov_deg, height_m, position and yaw_deg; set them there"
             )
-        return read_rig(source), False
+        return _with_pixel_aspects(read_rig(source)), False
     if not is_live:
         refuse_mistyped_address(str(source), Path(source), "the source")
     if (position is None) != (heading_deg is None):
@@ -44,9 +45,17 @@ def rig_for(
         "hfov_deg": _GUESSED_HFOV_DEG if hfov_deg is None else hfov_deg,
         "tilt_doubt_deg": _UNKNOWN_TILT_DEG,
     }
-    return validate(
-        Path("the stream" if is_live else source), Rig, {"camera": [camera], "position": position}
-    ), hfov_deg is None
+    rig = validate(Path("the stream" if is_live else source), Rig, {"camera": [camera], "position": position})
+    return _with_pixel_aspects(rig), hfov_deg is None
+
+
+def _with_pixel_aspects(rig: Rig) -> Rig:
+    """As their videos state them. Squeezed pixels that were taken for square would make every range wrong."""
+    for number, camera in enumerate(rig.cameras):
+        is_untold = camera.source and not (camera.is_live or camera.pixel_aspect)
+        if is_untold and (aspect := pixel_aspect(camera.source or "")) != 1:
+            rig = rig.with_camera(number, pixel_aspect=aspect)
+    return rig
 
 
 def links_for(rig: Rig, nav: Sequence[str] | None, **given: object) -> Links:

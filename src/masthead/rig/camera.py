@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Self
 
 import cv2
@@ -53,6 +54,7 @@ class Camera(Table):
     name: Text
     source: Text | None = Field(None, repr=False)  # a stream, or a file's whole path
     hfov_deg: float | None = Field(None, ge=MIN_HFOV_DEG, le=MAX_HFOV_DEG)
+    pixel_aspect: float | None = Field(default=None, ge=0.1, le=10)  # its width over its height
     height_m: float | None = Field(None, gt=0)
     yaw_deg: float = Field(0, ge=-360, le=360)
     pitch_deg: float = Field(0, ge=-90, le=90)
@@ -125,7 +127,9 @@ class Camera(Table):
         """For its pictures at this size."""
         rotation = rig_from_camera(*map(math.radians, (self.yaw_deg, self.pitch_deg, self.roll_deg)))
         if not (own := self.intrinsics):
-            return View(Lens.spanning(math.radians(self.hfov_deg or 0), width, height), rotation)
+            square = Lens.spanning(math.radians(self.hfov_deg or 0), width, height)
+            focal = square.focal[0], square.focal[1] * (self.pixel_aspect or 1)
+            return View(replace(square, focal=focal), rotation)
         across, down = width / own.width, height / own.height
         if not 0.98 < across / down < 1.02:
             raise InputError(

@@ -17,6 +17,7 @@ from masthead.detection.detector import Detector
 from masthead.detection.evaluation import Evaluation, evaluate, named_as
 from masthead.detection.models import BUILT_IN, MODEL, built_in, locate_model
 from masthead.errors import InputError
+from masthead.files import clear_asides
 from masthead.networks.skeleton import Network
 from masthead.networks.tucker import decompose
 from masthead.scene import Dataset
@@ -88,6 +89,7 @@ def train(
     )
 
     out.mkdir(parents=True, exist_ok=True)
+    clear_asides(out)
     record = Record(identity=identity, card=card)
     job = Job(dataset, recipe, network, bool(elder), 60 * minutes, out / CHECKPOINT, record, seed, report)
     make_fabric(devices).launch(partial(run_job, job=replace(job, teacher=teacher, clock=clock)))

@@ -108,8 +108,9 @@ class _Extras:
         if self._annotate:
             if number not in self._videos:
                 path = self._folder / f"camera-{number + 1}.tracked.mp4"
+                aspect = self._voyage.rig.cameras[number].pixel_aspect or 1
                 self._videos[number] = self._stack.enter_context(
-                    video_writer(path, *shot.size, as_it_goes=True)
+                    video_writer(path, *shot.size, as_it_goes=True, pixel_aspect=aspect)
                 )
             self._videos[number](_drawn(shot.image, tracks, moment.alerts, name), moment.seconds)
 

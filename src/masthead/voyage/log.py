@@ -182,7 +182,9 @@ class LogWriter:
 
 def _video_bytes(rig: Rig) -> dict[str, int]:
     """By camera. A card that is wiped gives the next day's video the same name."""
-    files = {camera.name: Path(camera.source) for camera in rig.cameras if camera.source and not camera.is_live}
+    files = {
+        camera.name: Path(camera.source) for camera in rig.cameras if camera.source and not camera.is_live
+    }
     return {name: file.stat().st_size for name, file in files.items() if file.is_file()}
 
 

@@ -28,10 +28,11 @@ def paste(
     """Float one object, unless the place drawn has no room, or it would not show there."""
     haze, min_contrast, min_length = visibility
     fellows = tile.boxes[tile.class_ids == class_id]
-    if len(fellows) and rng.random() < _COMPANY:
-        box = _place_before(rng.choice(fellows), cutout, min_length, rng)
-    else:
-        box = _place_on_water(tile, cutout, min_length, rng)
+    box = (
+        _place_before(rng.choice(fellows), cutout, min_length, rng)
+        if len(fellows) and rng.random() < _COMPANY
+        else _place_on_water(tile, cutout, min_length, rng)
+    )
     if box is None or not _has_room(tile, box):
         return
     x1, y1, x2, y2 = box
