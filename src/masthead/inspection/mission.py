@@ -184,7 +184,8 @@ def _transformer(path: Path, crs: dict[str, Any] | None) -> Transformer | None:
 
 def _geometry(feature: _Feature, to_lon_lat: Transformer | None, what: str) -> Geometry | None:
     try:
-        geometry = shapely.force_2d(shape(feature.geometry)) if feature.geometry else None
+        with np.errstate(invalid="ignore"):  # NaN is refused below
+            geometry = shapely.force_2d(shape(feature.geometry)) if feature.geometry else None
     except ShapelyError, ValueError, TypeError, KeyError, IndexError, AttributeError, RecursionError:
         raise InputError(f"{what}: its geometry is not valid GeoJSON") from None
     if not geometry:
