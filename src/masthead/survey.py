@@ -17,7 +17,8 @@ from masthead.media.sources import Source, Walk
 from masthead.panorama.all_round import AllRound
 from masthead.panorama.sheet import Sheet
 from masthead.panorama.stitcher import Stitcher, views_of
-from masthead.rig.file import is_rig_file, read_rig
+from masthead.rig.bare import rig_for
+from masthead.rig.file import is_rig_file
 from masthead.rig.moments import watched_moments
 from masthead.scene import Detections, Frame
 
@@ -71,7 +72,7 @@ class Survey:
 
     def _all_round(self, source: Source) -> Iterator[tuple[Frame, Detections]]:
         """Its frames are panoramas, which are left blank where there is no copy to draw on."""
-        rig = read_rig(source.path)
+        rig, _ = rig_for(source.path)
         stitcher = Stitcher(rig)
         for frames, found in AllRound(rig, self._detector).stream(watched_moments(rig, self._walk.fail)):
             images = [frame.image for frame in frames]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 import yaml
-from pydantic import BaseModel, Field, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
 from masthead.errors import InputError
 
@@ -24,7 +24,9 @@ _PLAIN_CAUSES = {  # for pydantic's messages that speak of Python
     "too_short": "it has {actual_length} entries, and needs {min_length}",
     "model_type": "expected keys with values",
     "dict_type": "expected keys with values",
-    "tuple_type": "expected a list",
+    "tuple_type": "expected a list; in TOML, one of tables has [[double brackets]]",
+    "float_parsing": "expected a number",
+    "float_type": "expected a number",
 }
 
 
@@ -77,11 +79,24 @@ def validate[Schema: BaseModel](path: Path, schema: type[Schema], value: object,
         return schema.model_validate(value)
     except ValidationError as error:
         # Of the forms that a field may take, the one that got furthest is the one that was meant.
-        fault = max(error.errors()[:2], key=lambda fault: len(fault["loc"]))
+        first, *others = error.errors()[:2]
+        forms = [first, *(other for other in others if other["loc"][:1] == first["loc"][:1])]
+        fault = max(forms, key=lambda fault: len(fault["loc"]))
         plain = _PLAIN_CAUSES.get(fault["type"], "").format_map(fault.get("ctx", {}))
         cause = plain or fault["msg"].removeprefix("Value error, ")
         place = ".".join(str(step) for step in (*within, *fault["loc"]) if "[" not in str(step))
         raise InputError(": ".join(filter(None, [str(path), place, cause]))) from None
+
+
+def version_up_to(latest: int) -> AfterValidator:
+    """For a file's first field, so that this is the fault that is told."""
+
+    def check(version: int) -> int:
+        if version > latest:
+            raise ValueError("made by a newer masthead; upgrade to read it")
+        return version
+
+    return AfterValidator(check)
 
 
 def posix_time(text: str) -> float:

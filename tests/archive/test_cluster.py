@@ -84,6 +84,38 @@ def test_voyages_are_those_of_one_process_and_an_earlier_one_steps_aside(days, t
     assert json.loads(masthead("report", out, "--json").stdout)["whole"]
 
 
+def test_a_recording_counts_once_and_keeps_its_verdicts(days, tmp_path):
+    def run(**options):
+        outcome = archive.run(days / "monday", out, **{"hfov_deg": 60, "height_m": 4} | options)
+        assert {path.parent for path in out.glob("*/voyage.sqlite")} == set(outcome.results.values())
+        return outcome
+
+    video, out = days / "monday/camera-1.mp4", tmp_path / "out"
+    video.with_suffix(".LOG").rename(log := tmp_path / "nav.log")
+    video.with_suffix(".srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nHello\n")
+    (run().results[video] / "reviews.json").write_text(verdicts := '{"reviews": {}}')
+
+    shutil.copy(video := video.rename(video.with_stem("a")), video.with_stem("backup"))
+    renamed = run()
+    assert list(renamed.results) == [video] and "backup.mp4 is left out" in renamed.notes[0]
+    assert (renamed.results[video] / "reviews.json").read_text() == verdicts
+    other = run(looking=Looking(fast=True))
+    assert "stay there" in other.notes[0] and not (other.results[video] / "reviews.json").exists()
+    late = run(nav=log, clock_ahead_h=8)
+    assert not late.results and "04:00:00" in str(late.errors) and "--clock-ahead" in str(late.errors)
+    assert run().results == renamed.results
+
+
+def test_the_videos_of_a_mistaken_rig_wait_for_it(days, tmp_path):
+    rig, out = days / "tuesday/rig.toml", tmp_path / "out"
+    archive.run(rig.with_name("camera-1.mp4"), out)
+    rig.write_text((right := rig.read_text()).replace("height_m", "height"))
+    mistaken = archive.run(rig.parent, out)
+    assert not mistaken.results and len(mistaken.errors) == 1
+    rig.write_text(right)
+    assert [archive.run(rig.parent, out).results[rig]] == find_voyages([out])
+
+
 def test_a_damaged_video_keeps_its_frames_and_is_named_each_time(filmed, tmp_path):
     images = [frame.image for frame in read_frames(filmed / "camera-1.mp4")]
     video = write_video(tmp_path / "cut.mkv", images, codec="mjpeg", pixels="yuvj420p")

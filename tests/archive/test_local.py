@@ -87,7 +87,7 @@ def test_the_longest_goes_first_and_pictures_in_batches(tmp_path):
 def test_what_cannot_work_is_refused_in_a_line(clip, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="no recordings here"):
         archive.run(tmp_path, tmp_path / "out")
-    with open_results(tmp_path), pytest.raises(InputError, match="another run is writing here"):
+    with open_results(tmp_path, {}), pytest.raises(InputError, match="another run is writing here"):
         archive.detect(clip, tmp_path)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

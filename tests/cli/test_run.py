@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -6,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from samples import SHARED, needs_shared
+from samples import SHARED, needs_shared, write_video
 
 from masthead import InputError, open_voyage, read_frames, read_rig
 from masthead.media.encoding import video_writer
@@ -80,6 +81,15 @@ def test_squeezed_pixels_give_the_same_range_and_are_played_as_wide(masthead, tm
     masthead("dehaze", "squeezed.mp4", "--out", "clear.mp4")
     for copy in ("squeezed/camera-1.tracked.mp4", "squeezed.detected.mp4", "clear.mp4"):
         assert pixel_aspect(tmp_path / copy) == 4 / 3
+
+
+def test_a_damaged_video_of_any_name_is_no_whole_record(masthead, tmp_path, boat):
+    images = [frame.image for frame in read_frames(read_rig(boat).cameras[0].source)]
+    video = write_video(tmp_path / "a.mkv", images, codec="mjpeg", pixels="yuvj420p")
+    os.truncate(video := video.rename(tmp_path / os.fsdecode(b"caf\xe9.mkv")), 2 * video.stat().st_size // 3)
+    result = masthead("run", video, "--fast", "--out", "v")
+    assert result.returncode == 1 and "cut short" in result.stderr and "Traceback" not in result.stderr
+    assert json.loads(masthead("report", "v", "--json").stdout)["whole"] is False
 
 
 def test_a_video_that_took_a_voyages_name_is_not_shown_as_its_own(masthead, tmp_path, boat):

@@ -46,6 +46,14 @@ def test_a_long_ship_and_the_launch_before_it_are_one_each(detector):
     assert widths == pytest.approx([9 / 110 * 2637, 120 / 330 * 2637], rel=0.2)
 
 
+def test_squeezed_pixels_are_looked_at_as_they_are_played(detector, scene):
+    frame = masthead.Frame(
+        cv2.resize(scene, None, fx=0.5, fy=1, interpolation=cv2.INTER_AREA), "a", pixel_aspect=2
+    )
+    ((_, found),) = detector.stream([frame])
+    assert len(found) == 3 and holds(found, *np.multiply([FREIGHTER, FAR_FREIGHTER, LAUNCH], [0.5, 1] * 2))
+
+
 def test_a_picture_with_no_waterline(detector, scene):
     assert holds(detector(scene[350:, 600:1100]), np.subtract(LAUNCH, [600, 350] * 2))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from masthead.archive.cluster import Crew, connected, require_ray
 from masthead.archive.dispatch import dispatch, pieces_of, places
-from masthead.archive.finding import media_jobs, voyage_jobs
+from masthead.archive.finding import copies_among, media_jobs, voyage_jobs
 from masthead.archive.folder import Results, open_results
 from masthead.archive.jobs import Job, digest
 from masthead.archive.tasks import Detecting, Logging, Looking, Task
@@ -24,6 +24,7 @@ class Outcome:
     results: dict[Path, Path] = field(default_factory=dict)  # of each source that has one, in the order given
     done_before: int = 0
     errors: list[InputError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # of what was left out, and is no error
 
 
 def detect(
@@ -49,6 +50,7 @@ def run(
     height_m: float | None = None,
     mission: str | Path | None = None,
     craft: str | None = None,
+    clock_ahead_h: float = 0,
     looking: Looking | None = None,
     crew: Crew | None = None,
     on_error: OnError | None = None,
@@ -56,15 +58,25 @@ def run(
 ) -> Outcome:
     """Leaves in `out` a voyage for each video or rig file that has none yet.
 
-    Without `nav`, each takes the log that lies beside it under its name, if there is one.
+    Without `nav`, each takes the log that lies beside it under its name, if there is one. `clock_ahead_h` is
+    for cameras that write local time as UTC.
     """
     from masthead.inspection.mission import read_mission
 
     sitting = _Sitting(paths, out, looking, crew, on_error, on_progress)
-    task = Logging(hfov_deg, height_m, read_mission(mission).geojson() if mission else None, craft)
+    task = Logging(
+        hfov_deg, height_m, read_mission(mission).geojson() if mission else None, craft, clock_ahead_h
+    )
     if nav and not Path(nav).is_file():
         raise InputError(f"{nav}: no such log file")
-    return sitting.do(task, voyage_jobs(sitting.paths, sitting.out, Path(nav) if nav else None, sitting.fail))
+    copies = copies_among(
+        jobs := voyage_jobs(sitting.paths, sitting.out, Path(nav) if nav else None, sitting.fail)
+    )
+    outcome = sitting.do(task, (job for job in jobs if job not in copies))
+    outcome.notes += (
+        f"{copy.source} is left out: it is a copy of {job.source}" for copy, job in copies.items()
+    )
+    return outcome
 
 
 class _Sitting:
@@ -92,7 +104,7 @@ class _Sitting:
         jobs = {job.name(digest(orders.fingerprint, task.settings(job))) + task.suffix: job for job in found}
         if not jobs and not outcome.errors:
             raise InputError(f"{', '.join(map(str, self.paths))}: no recordings here")
-        with open_results(self.out) as results:
+        with open_results(self.out, {name: task.footage(job) for name, job in jobs.items()}) as results:
             due = {}
             for name, job in jobs.items():
                 if (faults := results.recall(name)) is None:
@@ -100,6 +112,7 @@ class _Sitting:
                 self._complain(faults or [])
             if due:
                 self._do_all(orders, due, results)
+        outcome.notes += results.notes
         outcome.done_before = len(jobs) - len(due)
         outcome.results = {
             job.source: path for name, job in jobs.items() if (path := self.out / name).exists()
@@ -114,8 +127,7 @@ class _Sitting:
             pieces = pieces_of(jobs, frames, places(crew))
             with closing(dispatch(orders, pieces, crew, results.new_bench)) as ended:
                 for made, faults in ended:
-                    if made.exists():
-                        results.keep(made, faults)
+                    results.keep(made, faults)
                     self._complain(faults)
                     progress(done := done + frames[made.name], total)
 

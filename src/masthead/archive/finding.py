@@ -9,7 +9,9 @@ from pathlib import Path
 
 from masthead.archive.folder import is_result
 from masthead.archive.jobs import Job
+from masthead.errors import InputError
 from masthead.media.sources import PICTURE_SUFFIXES, OnError, Source, find_sources, read_frames
+from masthead.navigation.files import read_logbook
 from masthead.rig.file import is_rig_file
 
 _LOG_SUFFIXES = (".nmea", ".tlog", ".gpx", ".log", ".srt")  # the first that is there is taken
@@ -27,13 +29,35 @@ def media_jobs(paths: Sequence[Path], out: Path, fail: OnError) -> Iterator[Job]
 
 def voyage_jobs(paths: Sequence[Path], out: Path, nav: Path | None, fail: OnError) -> list[Job]:
     """In a folder, pictures are passed over, and a rig file stands for its videos."""
-    jobs, named = [], {path.absolute() for path in paths}
+    jobs, rigs, named = [], set(), {path.absolute() for path in paths}
     for source in _sources(paths, out, fail):
         with source.reporting(fail):
             if source.path.absolute() in named or _is_recording(source):
+                rigs |= set(filter(is_rig_file, [source.path.absolute()]))
                 jobs.append(Job.of(source.path, nav or _log_beside(source.path)))
-    of_rigs = {file.resolve() for job in jobs if is_rig_file(job.source) for file in job.media}
+    of_rigs = {file.resolve() for job in jobs if job.source in rigs for file in job.media}
+    for rig in rigs - {job.source for job in jobs}:
+        of_rigs |= _mentioned_in(rig, (job.source for job in jobs))
     return [job for job in jobs if job.source in named or job.source.resolve() not in of_rigs]
+
+
+def copies_among(jobs: Iterable[Job]) -> dict[Job, Job]:
+    """For each video that repeats another, that other. One with a log goes before one without."""
+    firsts: dict[frozenset[str], Job] = {}
+    videos = sorted((job for job in jobs if not is_rig_file(job.source)), key=lambda job: not job.nav)
+    return {job: first for job in videos if (first := firsts.setdefault(job.footage, job)) is not job}
+
+
+def _mentioned_in(rig: Path, videos: Iterable[Path]) -> set[Path]:
+    """Those of a rig file with a mistake in it. As bare videos they would all look ahead."""
+    with suppress(OSError):
+        text = os.fsdecode(rig.read_bytes())
+        return {
+            each.resolve()
+            for each in videos
+            if Path(os.path.relpath(each, rig.parent)).as_posix() in text or each.as_posix() in text
+        }
+    return set()
 
 
 def _sources(paths: Sequence[Path], out: Path, fail: OnError) -> Iterable[Source]:
@@ -57,4 +81,14 @@ def _is_recording(source: Source) -> bool:
 
 def _log_beside(video: Path) -> Path | None:
     logs = (video.with_suffix(each) for suffix in _LOG_SUFFIXES for each in (suffix, suffix.upper()))
-    return next((log for log in logs if log.is_file()), None)
+    return next((log for log in logs if log.is_file() and not _is_captions(log)), None)
+
+
+def _is_captions(log: Path) -> bool:
+    """Subtitles that are not a drone's."""
+    if log.suffix.lower() == ".srt":
+        try:
+            read_logbook(log)
+        except InputError:
+            return True
+    return False

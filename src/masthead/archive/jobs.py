@@ -71,5 +71,10 @@ class Job:
         state = digest(settings, [(each.size, each.ends, each.modified) for each in self.stamps])
         return f"{stem}-{place[:10]}-{state[:10]}"
 
+    @property
+    def footage(self) -> frozenset[str]:
+        """What tells its videos from any others, wherever they lie."""
+        return frozenset(f"{each.size}-{each.ends}" for each in self.stamps if each.path in self.media)
+
     def frames(self) -> int:
         return max(1, sum(map(expected_frames, self.media)))

@@ -12,8 +12,10 @@ from masthead.archive.jobs import Job, digest
 from masthead.detection.detector import Detector
 from masthead.detection.models import BUILT_IN_FLOAT, built_in, locate_model
 from masthead.detection.runtimes import RuntimeName, prefers_int8
+from masthead.errors import InputError
 from masthead.media.sources import OnError
 from masthead.rig.file import is_rig_file
+from masthead.scene.voyage import iso_time
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ class Detecting:
     def settings(self, job: Job) -> object:
         return ()
 
+    def footage(self, job: Job) -> frozenset[str]:
+        return frozenset()  # a copy has its own detections
+
     def do(self, job: Job, detector: Detector, target: Path, fail: OnError) -> None:
         from masthead.survey import Survey
 
@@ -71,19 +76,30 @@ class Logging:
     height_m: float | None
     mission: dict[str, Any] | None
     craft: str | None
+    clock_ahead_h: float = 0
     suffix: ClassVar = ""
 
     def settings(self, job: Job) -> object:
-        return self._mount(job), self.mission, self.craft
+        return self._mount(job), self.mission, self.craft, *filter(None, [float(self.clock_ahead_h)])
+
+    def footage(self, job: Job) -> frozenset[str]:
+        return job.footage
 
     def do(self, job: Job, detector: Detector, target: Path, fail: OnError) -> None:
+        from masthead.media.video import start_time
         from masthead.voyage.folder import log_voyage
         from masthead.voyage.recording import Recording
 
         hfov, height = self._mount(job)
-        recording = Recording(
-            job.source, job.nav, hfov_deg=hfov, height_m=height, detector=detector, on_error=fail
-        )
+        stated = start_time(job.media[0]) if self.clock_ahead_h else None
+        start = iso_time(stated - 3600 * self.clock_ahead_h) if stated else None
+        try:
+            recording = Recording(
+                job.source, job.nav, start, hfov_deg=hfov, height_m=height, detector=detector, on_error=fail
+            )
+        except InputError as error:
+            hint = " (to `masthead run`; an archive takes --clock-ahead)" * ("--start" in str(error))
+            raise InputError(f"{error}{hint}") from None
         deque(log_voyage(recording, target, mission=self.mission, craft=self.craft), maxlen=0)
 
     def _mount(self, job: Job) -> tuple[float | None, float | None]:

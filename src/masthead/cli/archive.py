@@ -64,6 +64,10 @@ def run(
     craft: options.Craft = None,
     hfov: options.Hfov = None,
     height: options.Height = None,
+    clock_ahead: Annotated[
+        float,
+        typer.Option(metavar="HOURS", min=-48, max=48, help="Of cameras that write local time: 8 in China."),
+    ] = 0,
     workers: Workers = None,
     cores: Cores = None,
     address: Address = None,
@@ -84,6 +88,7 @@ def run(
             height_m=height,
             mission=mission,
             craft=craft,
+            clock_ahead_h=clock_ahead,
             looking=archive.Looking(model, fast, min_score, runtime),
             crew=archive.Crew(workers, cores, address),
             on_error=Failures(),
@@ -112,6 +117,8 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
 
 
 def _summarise(outcome: Outcome, what: str, out: Path) -> None:
+    for note in outcome.notes:
+        say(note)
     say(f"{what} in {out}: {len(outcome.results)}, of which {outcome.done_before} were done before")
     if outcome.errors:
         raise typer.Exit(1)

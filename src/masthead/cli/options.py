@@ -32,7 +32,8 @@ Model = Annotated[
     Path | None, typer.Option(help="`aerial`, a file from `masthead train`, or a YOLOv5, v8 or 26 export.")
 ]
 Hfov = Annotated[
-    float | None, typer.Option(metavar="DEG", help="Of a bare video: the field of view across it.")
+    float | None,
+    typer.Option(metavar="DEG", min=1, max=170, help="Of a bare video: the field of view across it."),
 ]
 Heading = Annotated[
     float | None, typer.Option(metavar="DEG", help="Of a camera ashore: where it points, true.")

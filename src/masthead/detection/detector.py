@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from masthead.detection.aspect import unsqueezed
 from masthead.detection.card import Card
 from masthead.detection.doubts import doubt_repeats
 from masthead.detection.kinds import Kinds
@@ -69,7 +70,11 @@ class Detector:
     def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Detections]]:
         """Each frame with its detections, in order. Several are worked on while the next are read."""
         detect = partial(self._detect, self._parallel_model, self._parallel_kinds)
-        return map_ahead(lambda frame: (frame, detect(frame.image)), frames, parallel_frames())
+        return map_ahead(
+            lambda frame: (frame, unsqueezed(detect, frame.image, frame.pixel_aspect)),
+            frames,
+            parallel_frames(),
+        )
 
     def look_for(self, image: np.ndarray, expected: np.ndarray) -> Detections:
         """What a magnified look finds at these (N, 4) boxes, of which it takes the first few."""

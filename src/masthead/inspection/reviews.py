@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from masthead.files import written_aside
 from masthead.inspection.rules import Hazard
 from masthead.rig.camera import Table
-from masthead.text import parse_json
+from masthead.text import parse_json, version_up_to
 
 if TYPE_CHECKING:
     from masthead.inspection.results import Evidence
@@ -40,7 +40,7 @@ class Review(Table):
 
 
 class _File(Table):
-    version: int = Field(default=FORMAT_VERSION, le=FORMAT_VERSION)
+    version: Annotated[int, version_up_to(FORMAT_VERSION)] = FORMAT_VERSION
     reviews: dict[str, Review]
 
 

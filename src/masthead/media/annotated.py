@@ -52,12 +52,9 @@ class AnnotatedCopies(ExitStack):
         self._records = self.enter_context(aside.open("w"))
         if frame.time is not None:
             from masthead.media.encoding import video_writer  # loading FFmpeg would slow a run on stills
-            from masthead.media.video import pixel_aspect
 
             self._write_frame = self.enter_context(
-                video_writer(
-                    self._path(".mp4"), *frame.image.shape[1::-1], pixel_aspect=pixel_aspect(frame.source)
-                )
+                video_writer(self._path(".mp4"), *frame.image.shape[1::-1], pixel_aspect=frame.pixel_aspect)
             )
 
     def _save_picture(self, image: np.ndarray, page: str) -> None:

@@ -80,11 +80,10 @@ def refuse_to_replace(target: Path, taken: Collection[str], may_replace: bool) -
 def write_video(path: Path, frames: Iterator[Frame]) -> Iterator[Frame]:
     """Yields each frame that is written. Those before a damaged one are kept."""
     from masthead.media.encoding import video_writer  # loading FFmpeg would slow a run on stills
-    from masthead.media.video import pixel_aspect
 
     first, ending = next(frames), None
     height, width = first.image.shape[:2]
-    with video_writer(path, width, height, fine=True, pixel_aspect=pixel_aspect(first.source)) as write:
+    with video_writer(path, width, height, fine=True, pixel_aspect=first.pixel_aspect) as write:
         try:
             for frame in chain([first], frames):
                 write(frame.image, frame.time or 0)

@@ -71,13 +71,14 @@ def start_time(path: Path) -> float | None:
 def pixel_aspect(path: str | Path) -> float:
     """A pixel's width over its height, in the upright picture: not 1 in HDV and on many CCTV recorders."""
     with suppress(InputError, av.FFmpegError, StopIteration), _open(Path(path)) as (container, stream):
-        if (aspect := float(stream.sample_aspect_ratio or 1)) != 1:
+        if (aspect := float(stream.sample_aspect_ratio or 1)) != 1 and 0.25 <= aspect <= 4:
             return 1 / aspect if round(next(container.decode(stream)).rotation / 90) % 2 else aspect
     return 1.0
 
 
 def read_video(path: str | Path) -> Iterator[Frame]:
-    return (Frame(shot.image, shot.source, shot.index, shot.time) for shot in read_shots(path))
+    aspect = pixel_aspect(path)
+    return (Frame(shot.image, shot.source, shot.index, shot.time, aspect) for shot in read_shots(path))
 
 
 def read_shots(path: str | Path) -> Iterator[Shot]:

@@ -14,7 +14,8 @@ from masthead.media.retouch import VIDEO_SUFFIXES, refuse_to_replace, write_vide
 from masthead.media.sources import OnError, expected_frames, find_sources, read_frames
 from masthead.overlap import map_ahead, usable_cores
 from masthead.panorama.stitcher import FittedRig, Method, Stitcher, fit_rig, layout
-from masthead.rig.file import MAX_CAMERAS, Rig, is_rig_file, read_rig
+from masthead.rig.bare import rig_for
+from masthead.rig.file import MAX_CAMERAS, Rig, is_rig_file
 from masthead.rig.moments import files_of, read_moments, watched_moments
 from masthead.scene import Frame
 
@@ -107,7 +108,7 @@ def _given_rig(paths: Sequence[Path], hfov_deg: float | None) -> Rig | None:
         return None
     if len(paths) > 1 or hfov_deg is not None:
         raise InputError("a rig file names its own sources and lenses; give it alone, and without --hfov")
-    return read_rig(paths[0])
+    return rig_for(paths[0])[0]
 
 
 def _readable(paths: Sequence[Path], outputs: Sequence[Path], on_error: OnError) -> list[Path]:

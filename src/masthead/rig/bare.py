@@ -1,12 +1,12 @@
 """The rig that a user gave, or one that stands in for it around a bare video or stream."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from masthead.errors import InputError
 from masthead.geometry.earth import Place
-from masthead.media.video import pixel_aspect
 from masthead.rig.camera import is_stream
 from masthead.rig.file import Rig, is_rig_file, read_rig, refuse_mistyped_address
 from masthead.rig.links import Links
@@ -36,7 +36,7 @@ def rig_for(
     if (position is None) != (heading_deg is None):
         raise InputError("a camera ashore needs both --position and --heading")
     camera = {
-        "name": "camera" if is_live else Path(source).stem,
+        "name": "camera" if is_live else os.fsencode(Path(source).stem).decode(errors="replace"),
         "source": str(source if is_live else Path(source).absolute()),
         "height_m": height_m,
         "yaw_deg": heading_deg or 0,
@@ -51,6 +51,8 @@ def rig_for(
 
 def _with_pixel_aspects(rig: Rig) -> Rig:
     """As their videos state them. Squeezed pixels that were taken for square would make every range wrong."""
+    from masthead.media.video import pixel_aspect  # loading FFmpeg would slow `detect` on stills
+
     for number, camera in enumerate(rig.cameras):
         is_untold = camera.source and not (camera.is_live or camera.pixel_aspect)
         if is_untold and (aspect := pixel_aspect(camera.source or "")) != 1:

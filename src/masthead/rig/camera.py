@@ -54,7 +54,7 @@ class Camera(Table):
     name: Text
     source: Text | None = Field(None, repr=False)  # a stream, or a file's whole path
     hfov_deg: float | None = Field(None, ge=MIN_HFOV_DEG, le=MAX_HFOV_DEG)
-    pixel_aspect: float | None = Field(default=None, ge=0.1, le=10)  # its width over its height
+    pixel_aspect: float | None = Field(default=None, ge=0.25, le=4)  # its width over its height
     height_m: float | None = Field(None, gt=0)
     yaw_deg: float = Field(0, ge=-360, le=360)
     pitch_deg: float = Field(0, ge=-90, le=90)

@@ -18,7 +18,7 @@ from masthead.errors import InputError
 from masthead.files import written_aside
 from masthead.rig.camera import Camera, Table, is_stream
 from masthead.rig.links import Links, Pod
-from masthead.text import parse_toml
+from masthead.text import parse_toml, version_up_to
 
 FORMAT_VERSION = 1
 MAX_CAMERAS = 48
@@ -32,9 +32,11 @@ class Alarms(Table):
 
 
 class Rig(Table):
+    """The cameras of a boat or a shore station, and its links, as a rig file gives them."""
+
     model_config = ConfigDict(validate_by_name=True)
 
-    version: int = Field(default=FORMAT_VERSION, ge=1)
+    version: Annotated[int, Field(ge=1), version_up_to(FORMAT_VERSION)] = FORMAT_VERSION
     position: (
         tuple[Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]] | None
     ) = None
@@ -43,17 +45,6 @@ class Rig(Table):
     links: Links | None = None
     pod: Pod | None = None
     cameras: tuple[Camera, ...] = Field(alias="camera", min_length=1, max_length=MAX_CAMERAS)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_of_a_known_version(cls, table: object) -> object:
-        if (
-            isinstance(table, dict)
-            and isinstance(version := table.get("version"), int)
-            and version > FORMAT_VERSION
-        ):
-            raise ValueError("made by a newer masthead; upgrade to read it")
-        return table
 
     @model_validator(mode="after")
     def _cameras_differ(self) -> Self:
@@ -107,6 +98,8 @@ class Rig(Table):
 
 
 def read_rig(path: str | Path) -> Rig:
+    """With its cameras' files as whole paths."""
+
     def whole(source: str) -> str:
         file = Path(path).absolute().parent / Path(source).expanduser()
         refuse_mistyped_address(source, file, f"{path}: a camera's source")

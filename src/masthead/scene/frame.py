@@ -16,6 +16,7 @@ class Frame:
     source: str
     index: int = 0
     time: float | None = None  # seconds since the video's first frame; None for a still
+    pixel_aspect: float = 1.0  # a pixel's width over its height
 
     def header(self) -> dict[str, Any]:
         """The keys with which every JSON object about a frame begins."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from masthead.detection.aspect import unsqueezed
 from masthead.detection.detector import Detector
 from masthead.errors import InputError
 from masthead.geometry import boxes as box_ops
@@ -127,7 +128,10 @@ class Follower:
         eyes = {number: self._eyes[number] for number in images}
         is_new_second = any(int(time + 0.5) != int(eye.looked_at + 0.5) for eye in eyes.values())
         self._detector.kinds = self._tells_kinds and is_new_second
-        seen = {number: _with_kinds(self._detector(image)) for number, image in images.items()}
+        seen = {
+            number: _with_kinds(unsqueezed(self._detector, images[number], eye.camera.pixel_aspect or 1))
+            for number, eye in eyes.items()
+        }
         for number, eye in eyes.items():
             eye.look(images[number], seen[number], time)
         self._steadiness.settle(list(eyes.values()), self.eyes)

@@ -56,7 +56,7 @@ def log_voyage(
                 log.add(moment, shots, voyage.watch.views)
                 extras.add(moment, shots)
                 yield moment
-            log.note("finished", True)
+            log.note("finished", not (isinstance(voyage, Recording) and voyage.is_damaged))
     except sqlite3.OperationalError as error:  # a full disk
         raise InputError(f"{folder}: the log cannot be written: {error}") from None
 

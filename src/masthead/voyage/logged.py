@@ -89,6 +89,7 @@ def damage_told(folder: Path) -> Iterator[None]:
 
 
 def open_voyage(folder: str | Path) -> Voyage:
+    """The log in a voyage's folder, of any released version."""
     if not (path := Path(folder, FILE)).is_file():
         raise InputError(f"{folder}: not a voyage; it holds no {FILE}")
     with damage_told(Path(folder)), ExitStack() as on_failure:

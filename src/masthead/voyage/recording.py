@@ -56,7 +56,7 @@ class Recording:
                 and next(islice(read_shots(file), 1, None), None) is None
             ):
                 raise InputError(f"{file}: one picture is no voyage; `masthead detect` looks at it")
-        self.expected_frames = count_frames(self.files[0])
+        self.expected_frames, self.is_damaged = count_frames(self.files[0]), False
         self.logbook, self.start = lined_up(self.files[0], nav, start)
         if self.logbook and self.logbook.follows_video and not is_rig_file(Path(source)):
             self.rig = self.rig.with_camera(0, tilt_doubt_deg=0.7)  # a gimbal tells the camera's own tilt
@@ -69,6 +69,7 @@ class Recording:
             try:
                 yield from read_shots(file)
             except InputError as error:
+                self.is_damaged = True
                 (self._on_error or failures.append)(error)
 
         yield from in_step([until_damaged(file) for file in self.files])
