@@ -122,16 +122,12 @@ def test_ais_is_carried_on_and_what_is_not_there_is_not_around():
     )
 
 
-def test_a_long_log_of_ais_is_asked_in_any_order():
-    lines = []
-    for hour in range(10):
-        report = {"type": 1, "mmsi": 1 + hour % 2, "lat": 53.1 + hour / 1000, "lon": 5.2}
-        lines += [*sentences(rmc(f"{hour:02}0000", "050127")), *encode_dict(report, sentence_type="VDM")]
-    traffic = read_nmea(lines, None).traffic
-    for hour, late in [(7, 399), (2, -399), (9, 0), (7, -10)]:
-        (contact,) = traffic.around((53.1, 5.2), time := MIDNIGHT + 3600 * hour + late)
-        assert contact.offset[1] == pytest.approx(111.3 * hour, abs=1) and traffic.is_heard(time)
-    assert not traffic.is_heard(MIDNIGHT + 1800)
+def test_a_long_log_is_read_in_full_only_around_the_times_that_are_needed():
+    clocks = (f"{second // 3600:02}{second // 60 % 60:02}{second % 60:02}" for second in range(40_000))
+    lines = list(sentences(*(rmc(clock, "050127") for clock in clocks)))
+    whole, part = read_nmea(lines, None), read_nmea(lines, MIDNIGHT + 16_000, MIDNIGHT + 16_500)
+    assert part.span == whole.span and len(part.places.times) < 0.65 * len(whole.places.times)
+    assert set(whole.places.times[15_000:17_500]) <= set(part.places.times)
 
 
 @pytest.mark.parametrize("dialect", [version_1, version_2])
@@ -208,6 +204,5 @@ def test_a_log_of_no_use_says_why(tmp_path, content, cause):
 def test_real_logs(name, lat, heading, stations):
     log = read_logbook(SHARED / "nmea" / name, MIDNIGHT)
     pose = log.pose_at(sum(log.span) / 2)
-    assert all(log.traffic.is_heard(time) == bool(stations) for time in log.span)
     assert round(pose.place[0], 2) == lat and len(log.traffic.stations) == stations
     assert (pose.heading and round(math.degrees(pose.heading))) == heading

@@ -45,7 +45,7 @@ def calibrate_files(
         rows = read_sightings(sightings, encoding)
         logbook = read_logbook(nav, rows[0].posix_time) if nav and rows else None
     else:
-        rows, (logbook, began) = [], lined_up(files_of(rig)[0], nav, start) if nav else (None, None)
+        rows, (logbook, began) = [], lined_up(files_of(rig)[:1], nav, start) if nav else (None, None)
     records = []
     for number in numbers:
         try:

@@ -1,5 +1,6 @@
 """Reading video files, through PyAV."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -58,6 +59,13 @@ def duration(path: Path) -> float:
     """The seconds that the file declares, or 0."""
     with _open(path) as (container, _):
         return (container.duration or 0) / av.time_base
+
+
+def longest_duration(path: Path) -> float:
+    """The most seconds that it can last. Joined MPEG-TS files, for one, declare too few."""
+    with _open(path) as (container, _):
+        is_exact = container.duration and any(name in container.format.name for name in ("mp4", "matroska"))
+    return duration(path) if is_exact else math.inf
 
 
 def start_time(path: Path) -> float | None:

@@ -11,8 +11,11 @@ from masthead.navigation.nmea import read_nmea
 from masthead.text import MAX_BYTES
 
 
-def read_logbook(path: str | Path, about: float | None = None) -> Logbook:
-    """`about` is a POSIX time that dates a log which has only times of day."""
+def read_logbook(path: str | Path, about: float | None = None, until: float | None = None) -> Logbook:
+    """`about` is a POSIX time that dates a log which has only times of day.
+
+    Give `until` too where nothing outside those times is needed: a long log is then read much faster.
+    """
     path = Path(path)
     if not path.is_file():
         raise InputError(f"{path}: no such log file")
@@ -26,8 +29,12 @@ def read_logbook(path: str | Path, about: float | None = None) -> Logbook:
         logbook = read_gpx(path)
     else:
         with path.open(encoding="latin-1") as text:  # what matters is ASCII, among any noise of the line
-            logbook = read_dji(text.read()) if CUE.search(start.decode("latin-1")) else read_nmea(text, about)
-    if not logbook.span and logbook.traffic.is_empty:
+            logbook = (
+                read_dji(text.read())
+                if CUE.search(start.decode("latin-1"))
+                else read_nmea(text, about, until)
+            )
+    if not logbook.span and not logbook.traffic.stations:
         cause = (
             "it is UTF-16; save it as UTF-8"
             if start[:2] in (b"\xff\xfe", b"\xfe\xff")

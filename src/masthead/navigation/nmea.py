@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import batched, chain
 
 import numpy as np
 
@@ -10,16 +11,37 @@ from masthead.navigation.logbook import Logbook
 from masthead.navigation.sentences import DAY, Saying, Sentences
 from masthead.navigation.traffic import Traffic
 
+_BATCH, _END = 8192, 128  # lines
+_MARGIN = 1800  # seconds, in which AIS has told every vessel's name
+
 type Source = tuple[str, int, str]  # a series, and the rank and name of its speaker
 
 
-def read_nmea(lines: Iterable[str], about: float | None) -> Logbook:
-    """A log without dates is taken to be of the day that brings it nearest to the time `about`."""
+def read_nmea(lines: Iterable[str], about: float | None, until: float | None = None) -> Logbook:
+    """A log without dates is taken to be of the day that brings it nearest to the time `about`.
+
+    With `until`, what lies well outside the time from `about` until then is only sampled.
+    """
     log, sentences = _Log(), Sentences()
-    for line in lines:
-        for saying in sentences.read(line):
-            log.note(saying)
+    for batch in batched(lines, _BATCH, strict=False):
+        is_far = about and until and _lies_outside(batch, about - _MARGIN, until + _MARGIN)
+        for line in batch[:_END] if is_far else batch:
+            for saying in sentences.read(line):
+                log.note(saying)
     return log.logbook(about)
+
+
+def _lies_outside(batch: Sequence[str], start: float, end: float) -> bool:
+    """Whether dates at both its ends say so."""
+    first, last = _dated_time(batch[:_END]), _dated_time(batch[-_END:])
+    return len(batch) == _BATCH and bool(
+        first and last and (max(first, last) < start or min(first, last) > end)
+    )
+
+
+def _dated_time(lines: Iterable[str]) -> float | None:
+    sayings = chain.from_iterable(map(Sentences().read, lines))
+    return next((sum(each.values) for each in sayings if each.topic == "clock" and each.values[1]), None)
 
 
 class _Log:
@@ -77,7 +99,7 @@ class _Log:
                 rows[source[0]] = table
         traffic = Traffic()
         for tick, sentences in self._messages:
-            traffic.shelve(float(clock[max(tick, 0)]), sentences)
+            traffic.hear(float(clock[max(tick, 0)]), sentences)
         return Logbook.of(rows, traffic=traffic)
 
     def _merit(self, source: Source) -> tuple[int, int]:

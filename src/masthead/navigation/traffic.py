@@ -1,12 +1,9 @@
 """Other vessels, as their AIS reports place them."""
 
 import math
-import re
 from bisect import bisect, insort
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +13,6 @@ from masthead.geometry.earth import Place, offset_between, towards
 KNOT = 1852 / 3600
 _STALE = 400.0  # seconds: a vessel at anchor reports every three minutes
 _POSITIONS, _AID = {1, 2, 3, 18, 19}, 21
-_PLAIN_POSITION = re.compile(r"(?:[^,]*,){5}[123B]")  # the first letter of a payload is its type
 
 
 class Report(NamedTuple):
@@ -47,27 +43,15 @@ class Traffic:
     def __init__(self) -> None:
         self.stations: dict[int, Station] = {}
         self._heard: list[float] = []
-        self._shelved: dict[float, list[tuple[float, Sequence[str]]]] = defaultdict(list)  # by `_STALE` spans
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.stations and not self._shelved
-
-    def shelve(self, time: float, sentences: Sequence[str]) -> None:
-        """`hear`, for a log: a day in port has a million positions, so each waits until its time is asked."""
-        if _PLAIN_POSITION.match(sentences[0]):
-            self._shelved[time // _STALE].append((time, sentences))
-        else:
-            self.hear(time, sentences)
-
-    def _unshelve(self, time: float) -> None:
-        for step in (-1, 0, 1):
-            for message in self._shelved.pop(time // _STALE + step, ()):
-                self.hear(*message)
 
     def hear(self, time: float, sentences: Sequence[str]) -> None:
         """One message, in all its parts. One that cannot be decoded is passed over."""
-        if not (fields := _decoded(*sentences)):
+        from pyais import decode
+        from pyais.exceptions import AISBaseException
+
+        try:
+            fields: dict[str, Any] = decode(*sentences).asdict()
+        except AISBaseException, ValueError, IndexError, TypeError:
             return
         insort(self._heard, time)
         kind = fields["msg_type"]
@@ -94,13 +78,11 @@ class Traffic:
 
     def is_heard(self, time: float) -> bool:
         """Whether a receiver was at work about then."""
-        self._unshelve(time)
         after = bisect(self._heard, time)
         return any(abs(heard - time) < _STALE for heard in self._heard[max(0, after - 1) : after + 1])
 
     def around(self, place: Place, time: float) -> Iterator[Contact]:
         """Whatever is really there, carried on from its nearest report."""
-        self._unshelve(time)
         for station in self.stations.values():
             after = bisect(station.reports, time, key=lambda report: report.time)
             report = min(
@@ -111,14 +93,3 @@ class Traffic:
                 yield Contact(
                     station, offset_between(place, report.place) + run, 10 + 0.15 * math.hypot(*run)
                 )
-
-
-@lru_cache(maxsize=4096)  # a vessel sends its name and size unchanged every six minutes
-def _decoded(*sentences: str) -> dict[str, Any] | None:
-    from pyais import decode
-    from pyais.exceptions import AISBaseException
-
-    try:
-        return decode(*sentences).asdict()
-    except AISBaseException, ValueError, IndexError, TypeError:
-        return None

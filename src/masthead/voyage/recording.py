@@ -1,6 +1,6 @@
 """A voyage on record: a rig's videos or a bare one, with the log of its instruments."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from datetime import datetime
 from itertools import islice
@@ -10,7 +10,7 @@ from masthead.detection.detector import Detector
 from masthead.errors import InputError
 from masthead.geometry.earth import Place
 from masthead.media.sources import OnError
-from masthead.media.video import count_frames, duration, read_shots, start_time
+from masthead.media.video import count_frames, duration, longest_duration, read_shots, start_time
 from masthead.navigation.files import read_logbook
 from masthead.navigation.logbook import Logbook
 from masthead.rig.bare import rig_for
@@ -57,7 +57,7 @@ class Recording:
             ):
                 raise InputError(f"{file}: one picture is no voyage; `masthead detect` looks at it")
         self.expected_frames, self.is_damaged = count_frames(self.files[0]), False
-        self.logbook, self.start = lined_up(self.files[0], nav, start)
+        self.logbook, self.start = lined_up(self.files, nav, start)
         if self.logbook and self.logbook.follows_video and not is_rig_file(Path(source)):
             self.rig = self.rig.with_camera(0, tilt_doubt_deg=0.7)  # a gimbal tells the camera's own tilt
 
@@ -89,11 +89,12 @@ class Recording:
 
 
 def lined_up(
-    video: Path, nav: str | Path | None, start: str | datetime | None
+    videos: Sequence[Path], nav: str | Path | None, start: str | datetime | None
 ) -> tuple[Logbook | None, float | None]:
-    """The log, and the POSIX time of the video's first frame. A log that misses the video is refused."""
+    """The log, and the POSIX time of the videos' first frame. A log that misses the first is refused."""
+    video = videos[0]
     began = _posix(start) if start else start_time(video)
-    logbook = read_logbook(nav, began) if nav else None
+    logbook = read_logbook(nav, began, began and began + max(map(longest_duration, videos))) if nav else None
     if logbook and not logbook.follows_video:
         span = logbook.span
         runs = f", which runs from {iso_time(span[0])} to {iso_time(span[1])}" if span else ""
