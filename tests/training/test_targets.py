@@ -6,7 +6,6 @@ import torch
 from samples import write_coco
 
 from masthead import read_dataset
-from masthead.geometry.boxes import share_inside
 from masthead.training.augment.bands import Scenery
 from masthead.training.augment.crop import crop
 from masthead.training.augment.cutouts import cut_out
@@ -89,17 +88,6 @@ def test_a_cutout_floats_on_the_water_inside_its_box():
     assert len(tile.boxes) > 3
     for x1, y1, x2, y2 in tile.boxes.astype(int):
         assert y2 > 200 and np.abs(tile.image[y1:y2, x1:x2] - 150.0).max() > 6
-
-
-def test_pasted_objects_crowd_each_other_but_the_nearer_is_in_front():
-    portrait = np.full((100, 160, 3), 200, np.uint8)
-    portrait[55:70, 30:130], portrait[30:55, 40:60] = 20, 20
-    cutout, tile, rng = cut_out(portrait, np.array([30, 30, 130, 70])), empty_sea(), np.random.default_rng(0)
-    for _ in range(60):
-        paste(tile, cutout, 0, Visibility(haze=0, min_contrast=8, min_length=13), rng)
-    hidden = np.triu(share_inside(tile.boxes, tile.boxes), 1)  # of each by each later one
-    behind, before = np.nonzero(hidden > 0.45)
-    assert len(behind) and (tile.boxes[before, 3] >= tile.boxes[behind, 3] - 2).all()
 
 
 @pytest.mark.parametrize("shape", [(32, 288), (64, 16)])

@@ -23,7 +23,7 @@ from masthead.training.augment.weather import WEATHER, degrade
 # Band heights in sixths of the canvas, and how often each layout is used.
 _LAYOUTS = {(1, 1, 1, 1, 2): 0.35, (1, 1, 2, 2): 0.3, (1, 2, 3): 0.23, (1, 1, 4): 0.12}
 _FOG_CHANCE = 0.12
-_PIXELS_A_PASTE = 105  # of a tile's width
+_PIXELS_A_PASTE = 130  # of a tile's width
 _MIN_CONTRAST = 8  # grey levels, of a pasted object
 
 
@@ -78,6 +78,6 @@ class Bands:
                     # A speck or a faint smudge is taught as a common class, and seldom as a rare one.
                     cutout, class_id = drawn
                     common = self._store.class_share(class_id)
-                    visibility = Visibility(haze * common, min_contrast, min_length=30 - 21 * common)
+                    visibility = Visibility(haze * common, min_contrast, min_length=30 - 17 * common)
                     paste(tile, cutout, class_id, visibility, rng)
         return tile

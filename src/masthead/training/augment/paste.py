@@ -10,9 +10,6 @@ from masthead.scene.labels import UNKNOWN_WATER, WATER
 from masthead.training.augment.cutouts import Cutout
 from masthead.training.augment.tile import Tile, log_uniform
 
-_COMPANY = 0.3  # the chance that an object is put before one of its class, as at moorings
-_MOST_HIDDEN = 0.55  # of the box of the one behind
-
 
 class Visibility(NamedTuple):
     """How hard to see a pasted object may be."""
@@ -27,14 +24,12 @@ def paste(
 ) -> None:
     """Float one object, unless the place drawn has no room, or it would not show there."""
     haze, min_contrast, min_length = visibility
-    fellows = tile.boxes[tile.class_ids == class_id]
-    box = (
-        _place_before(rng.choice(fellows), cutout, min_length, rng)
-        if len(fellows) and rng.random() < _COMPANY
-        else _place_on_water(tile, cutout, min_length, rng)
-    )
-    if box is None or not _has_room(tile, box):
+    box = _choose_place(tile, cutout, min_length, rng)
+    if box is None or tile.hides_an_object(box, share=0.25):
         return
+    is_overlapped = share_inside(box[None], tile.boxes)[0] > 0.3
+    if is_overlapped.any() and (rng.random() < 0.6 or tile.boxes[is_overlapped, 3].max() > box[3] - 2):
+        return  # it may lie in front of another object, and does so seldom
     x1, y1, x2, y2 = box
     behind = tile.image[y1:y2, x1:x2].astype(np.float32)
     colour, alpha = _relit(cutout, behind, rng)
@@ -62,11 +57,12 @@ def _as_labelled(box: np.ndarray, tile: Tile, rng: np.random.Generator) -> np.nd
     return clip(box + np.array([-1, -1, 1, 1]) * min(slack, 2.5), *tile.water.shape[::-1])
 
 
-def _place_on_water(
+def _choose_place(
     tile: Tile, cutout: Cutout, min_length: float, rng: np.random.Generator
 ) -> np.ndarray | None:
-    """Most often at the water's far edge."""
-    x = int(rng.integers(tile.water.shape[1]))
+    """A whole-pixel box whose foot is on water, most often at the water's far edge."""
+    tile_height, tile_width = tile.water.shape
+    x = rng.integers(tile_width)
     wet = np.flatnonzero(tile.water[:, x] == WATER)
     if len(wet) < 4:
         return None
@@ -74,42 +70,21 @@ def _place_on_water(
     foot = wet[int(nearness * (len(wet) - 3)) + rng.integers(3)] + 1
     if foot < wet[0] + 5:  # the true edge lies somewhere in the unknown rows above
         foot -= int(rng.random() * (tile.water[max(0, wet[0] - 10) : wet[0], x] == UNKNOWN_WATER).sum())
-    length = log_uniform(rng, min_length, 52) if rng.random() < 0.5 else log_uniform(rng, 36, 260)
-    return _standing_at(x, foot, length, cutout, rng)
 
-
-def _place_before(
-    other: np.ndarray, cutout: Cutout, min_length: float, rng: np.random.Generator
-) -> np.ndarray:
-    """A little nearer than another box, and across one of its ends."""
-    width, height = other[2:] - other[:2]
-    length = max(min_length, max(width, height) * log_uniform(rng, 0.4, 1.4))
-    x = (other[0] + other[2]) / 2 + rng.choice([-1, 1]) * rng.uniform(0.2, 0.5) * (width + length)
-    return _standing_at(int(x), int(other[3] + 2 + height * rng.uniform(0, 0.15)), length, cutout, rng)
-
-
-def _standing_at(x: int, foot: int, length: float, cutout: Cutout, rng: np.random.Generator) -> np.ndarray:
-    """A whole-pixel box. Some long hulls are flattened to the line that a laden barge makes."""
     source_height, source_width = cutout.rgba.shape[:2]
-    share = 1 if source_width > source_height else 0.6
-    scale = min(share * length / max(source_height, source_width), 1.6)
-    is_barge = source_width > 3 * source_height and length > 30 and rng.random() < 0.25
-    flattening = log_uniform(rng, 0.3, 0.65) if is_barge else log_uniform(rng, 0.65, 1.1)
+    source_length = max(source_height, source_width)
+    length = log_uniform(rng, min_length, 52) if rng.random() < 0.5 else log_uniform(rng, 36, 190)
+    scale = min(
+        length / source_length, 1.3, (1 if source_width > source_height else 0.6) * length / source_length
+    )
     width = max(3, round(source_width * scale * log_uniform(rng, 0.85, 1.25)))
-    height = max(3, round(source_height * scale * flattening))
-    return np.array([x - width // 2, foot - height, x - width // 2 + width, foot])
-
-
-def _has_room(tile: Tile, box: np.ndarray) -> bool:
-    """Whether it is in the tile and on water, and nearer than any object of which it hides a part."""
-    (x1, y1, x2, foot), (height, width) = box, tile.water.shape
-    if min(x1, y1) < 0 or x2 > width or foot > height or max(x2 - x1, foot - y1) < 6:
-        return False
-    hidden, covered = share_inside(tile.boxes, box[None])[:, 0], share_inside(box[None], tile.boxes)[0]
-    overlapped = tile.boxes[(hidden > 0.25) | (covered > 0.3)]
-    if (hidden > _MOST_HIDDEN).any() or (overlapped[:, 3] > foot - 1).any():
-        return False
-    return bool((tile.water[min(foot + 1, height - 1), x1:x2] > 0).mean() >= 0.8)
+    height = max(3, round(source_height * scale * log_uniform(rng, 0.65, 1.1)))
+    x1 = x - width // 2
+    if x1 < 0 or x1 + width > tile_width or foot < height or max(width, height) < 6:
+        return None
+    if (tile.water[min(foot + 1, tile_height - 1), x1 : x1 + width] > 0).mean() < 0.8:
+        return None
+    return np.array([x1, foot - height, x1 + width, foot])
 
 
 def _relit(cutout: Cutout, behind: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
