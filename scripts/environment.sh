@@ -15,6 +15,6 @@ use_environment() {
 }
 
 use_development_environment() {
-    use_environment .venv-dev --editable "${root}[dev]"
+    use_environment .venv-dev --no-compile --editable "${root}[dev]"  # most of it is never imported
     export PATH=$PATH:$root/.peers/bin:$root/.peers/node_modules/.bin  # see install-peers
 }
