@@ -69,9 +69,8 @@ def run(
     )
     if nav and not Path(nav).is_file():
         raise InputError(f"{nav}: no such log file")
-    copies = copies_among(
-        jobs := voyage_jobs(sitting.paths, sitting.out, Path(nav) if nav else None, sitting.fail)
-    )
+    jobs = voyage_jobs(sitting.paths, sitting.out, Path(nav) if nav else None, sitting.fail)
+    copies = copies_among(jobs)
     outcome = sitting.do(task, (job for job in jobs if job not in copies))
     outcome.notes += (
         f"{copy.source} is left out: it is a copy of {job.source}" for copy, job in copies.items()

@@ -33,7 +33,8 @@ def voyage_jobs(paths: Sequence[Path], out: Path, nav: Path | None, fail: OnErro
     for source in _sources(paths, out, fail):
         with source.reporting(fail):
             if source.path.absolute() in named or _is_recording(source):
-                rigs |= set(filter(is_rig_file, [source.path.absolute()]))
+                if is_rig_file(source.path):
+                    rigs.add(source.path.absolute())
                 jobs.append(Job.of(source.path, nav or _log_beside(source.path)))
     of_rigs = {file.resolve() for job in jobs if job.source in rigs for file in job.media}
     for rig in rigs - {job.source for job in jobs}:
