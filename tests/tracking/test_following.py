@@ -93,14 +93,14 @@ def test_a_faint_speck_is_confirmed_in_time_and_a_glint_never():
 def test_tracks_that_come_and_go_leave_nothing_behind():
     watch, held = Watch(Rig(cameras=[Camera(name="bow", hfov_deg=60)]), detector=Blocks(kinds=False)), []
     seas = [cut_view(SPHERE, View(LENS, np.eye(3)), gain) for gain in (1, 1.04)]
-    for second in range(320):
+    for second in range(600):
         image, left = seas[second % 2].copy(), 30 + second // 4 % 7 * 60
         image[120:140, left : left + 30] = (200, 0, 0)
         moment = watch.update(second, [image])
-        if second % 140 == 39:
+        if second % 280 == 39:
             gc.collect()
             held.append(len(gc.get_objects()))
-    assert max(track.id for track in moment.tracks) > 50 and held[2] - held[1] < 50
+    assert max(track.id for track in moment.tracks) > 100 and held[2] - held[1] < 50
 
 
 def test_one_track_through_occlusion_and_into_the_next_camera_with_no_box_while_unseen():

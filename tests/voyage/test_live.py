@@ -101,10 +101,11 @@ def test_a_rig_feeds_its_links_stops_cleanly_and_keeps_its_password(server, tmp_
         ]
     assert (first[3], first[11], last[11]) == ("R", "T", "L")
     assert float(first[2]) == pytest.approx(math.degrees(math.atan2(20, 110)), abs=1)
-    # Open water is clear only while the level is sure, which a stall of a busy machine undoes.
-    assert 6000 < rings[-1].distances[2] < 11_500 and rings[-1].distances[-3] >= 65_001
-    assert any(ring.distances[-3] == 65_001 for ring in rings)
-    assert all(ring.distances[36] == 65_535 for ring in rings)
+    assert (
+        6000 < rings[-1].distances[2] < 11_500
+        and rings[-1].distances[-3] == 65_001
+        and rings[-1].distances[36] == 65_535
+    )
     with open_voyage(tmp_path / "voyage") as voyage:
         assert voyage.facts["finished"] and len(voyage.tracks()) == 1
     assert PASSWORD not in printed
