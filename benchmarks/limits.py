@@ -52,6 +52,17 @@ def a_gibibyte_of_nmea(path: Path) -> None:
     path.write_bytes(day * (2**30 // len(day)))
 
 
+@kept(".json")
+def a_gibibyte_of_labels(path: Path) -> None:
+    """Polygons, of which so large a file mostly consists."""
+    image = {"id": 1, "file_name": str(photograph(1)), "width": 1155, "height": 866}
+    outline = json.dumps(
+        {"image_id": 1, "category_id": 1, "bbox": [5, 5, 90, 90], "segmentation": [[12.25, 80.75] * 50]}
+    )
+    head = json.dumps({"images": [image], "categories": [{"id": 1, "name": "vessel"}]})[:-1]
+    path.write_text(f'{head}, "annotations": [{",".join([outline] * (10**9 // len(outline)))}]}}')
+
+
 @kept()
 def nested(folder: Path) -> None:
     deep = "[" * 100_000 + "]" * 100_000
@@ -68,6 +79,15 @@ WITHIN = {
     "dehaze, 169 megapixels": lambda: ["dehaze", photograph(169), "--out", "clear.jpg"],
     "run, 48 cameras": lambda: [*RUN, rig(48)],
     "mission, 20,000 features": lambda: ["mission", "check", mission(20_000)],
+    "data convert, 1 GiB of labels": lambda: [
+        "data",
+        "convert",
+        a_gibibyte_of_labels(),
+        "--to",
+        "yolo",
+        "--out",
+        "new",
+    ],
     "run, 1 GiB of NMEA": lambda: [*RUN, video("marina", 10), "--nav", a_gibibyte_of_nmea()],
 }
 PAST = {

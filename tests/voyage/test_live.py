@@ -54,6 +54,11 @@ def rig_file(folder, server, links=""):
     return path
 
 
+def rings_of(autopilot):
+    messages = mavlink.MAVLink(None).parse_buffer(b"".join(autopilot.got))
+    return [each for each in messages if each.get_type() == "OBSTACLE_DISTANCE"]
+
+
 def test_a_camera_that_stalls_or_dies_is_blind_and_comes_back_at_another_size(server, videos):
     def next_with(stern):
         return until(lambda: (step := next(watched))[0].cameras == {"bow": "ok", "stern": stern} and step)
@@ -90,15 +95,13 @@ def test_a_rig_feeds_its_links_stops_cleanly_and_keeps_its_password(server, tmp_
         )
         with masthead("run", rig, "--out", tmp_path / "voyage", "--json", pipesize=4096) as run:
             until(lambda: len(plotter.got) > 2 or run.poll() is not None, 60)
+            # A busy machine may blind the camera, and the water is then unknown until the next look.
+            until(lambda: 65_001 in rings_of(autopilot)[-1].distances)
             run.send_signal(signal.SIGTERM)
             printed = "".join(run.communicate(timeout=30))
         assert run.returncode == 0, printed
         first, *_, last = (NMEAReader.parse(each).payload for each in plotter.got)
-        rings = [
-            m
-            for m in mavlink.MAVLink(None).parse_buffer(b"".join(autopilot.got))
-            if m.get_type() == "OBSTACLE_DISTANCE"
-        ]
+        rings = rings_of(autopilot)
     assert (first[3], first[11], last[11]) == ("R", "T", "L")
     assert float(first[2]) == pytest.approx(math.degrees(math.atan2(20, 110)), abs=1)
     assert (
