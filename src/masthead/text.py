@@ -45,10 +45,17 @@ def read_text(path: Path, encoding: str | None, remedy: str = _NAME_IT) -> str:
 
 
 def parse_json[Schema: BaseModel](
-    path: Path, schema: type[Schema], encoding: str | None, remedy: str = _NAME_IT
+    path: Path, schema: type[Schema], encoding: str | None, remedy: str = _NAME_IT, unused: str = ""
 ) -> Schema:
+    """The values of the key `unused` are dropped as they are read, to spare memory."""
+
+    def lighten(table: dict[str, object]) -> dict[str, object]:
+        table.pop(unused, None)
+        return table
+
     try:
-        return validate(path, schema, json.loads(read_text(path, encoding, remedy)))
+        value = json.loads(read_text(path, encoding, remedy), object_hook=lighten if unused else None)
+        return validate(path, schema, value)
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 

@@ -75,6 +75,9 @@ def main() -> None:
     except InputError as error:
         complain(str(error))
         sys.exit(1)
+    except MemoryError:
+        complain("this input needs more memory than the machine has")
+        sys.exit(1)
     except OSError as error:  # a full disk, or a folder that cannot be written
         complain(f"{error.filename or 'cannot write'}: {error.strerror or error}")
         sys.exit(1)

@@ -70,7 +70,7 @@ class _File(BaseModel):
 
 def read_coco(path: Path, reading: Reading) -> Dataset:
     """Classes keep the file's order, whatever their ids. Categories of one name are one class."""
-    file = parse_json(path, _File, reading.encoding)
+    file = parse_json(path, _File, reading.encoding, unused="segmentation")
     classes = tuple(dict.fromkeys(category.name for category in file.categories))
     class_ids = {name: class_id for class_id, name in enumerate(classes)}
     labels = _labels_by_image(path, file, reading)
