@@ -1,8 +1,7 @@
 """Gathers the public data into one COCO file, from which the built-in weights are trained."""
 
 import json
-from collections.abc import Iterable
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +23,7 @@ SOURCES = {
     "split_port": (0.5, []),
     "uvic_coral": (1.3, ["debris", "buoy", "person"]),
     "shore_livecams": (2.0, ["debris"]),
-    "reservoir": (1.2, ["vessel", "buoy", "debris"]),
-    "reservoir-turned": (0.7, ["vessel", "buoy", "debris"]),
-    "reservoir-busts": (0.01, []),  # there to be cut out and pasted
+    "reservoir": (1.6, ["vessel", "buoy", "debris"]),
     "robotx_buoy": (0.5, ["debris"]),
     "floating_zh": (0.5, ["buoy"]),
     "usvtrack": (1.9, ["debris", "person"]),
@@ -40,7 +37,7 @@ SOURCES = {
 }
 CREDITS = "The sources' makers and terms are listed in masthead's docs/model-card.md. Most state no terms."
 OWN_BOAT_IN_VIEW = {"tampere"}
-CANALS = {"usvinland", "dasha", "tampere"}  # where the teacher takes bridges and quays for boats
+CANALS = {"usvinland", "dasha"}  # where the teacher takes bridges and walls for boats
 
 
 def write_video_frames(data: Path, folder: Path) -> None:
@@ -51,38 +48,27 @@ def write_video_frames(data: Path, folder: Path) -> None:
             Image.fromarray(frame.image).save(folder / f"{name}_{frame.index}.webp", quality=95)
 
 
-def write_corpus(
-    data: Path,
-    teacher_labels: dict[Path, list[dict]],
-    swimmers: dict[Path, np.ndarray],
-    masks: Path,
-    out: Path,
-) -> None:
+def write_corpus(data: Path, teacher_labels: dict[Path, list[dict]], masks: Path, out: Path) -> None:
     """`masks` holds model-labelled water for pictures that have none, named after them."""
     coco = json.loads((data / "boxes/train.json").read_text())
     category_ids = {category["name"]: category["id"] for category in coco["categories"]}
     for image in coco["images"]:
         image["file_name"] = str(data / "boxes" / image["file_name"])
-    numbers = count(max(image["id"] for image in coco["images"]) + 1)
-
-    def add(path: Path, labelled: list[str], objects: Iterable[tuple[str, list[float], bool]]) -> None:
-        number = next(numbers)
-        image = {"id": number, "file_name": str(path), "source": _source(path), "labelled": labelled}
-        coco["images"].append(image)
-        coco["annotations"] += [
-            {
-                "image_id": number,
-                "category_id": category_ids[label],
-                "bbox": [x1, y1, x2 - x1, y2 - y1],
-                "iscrowd": int(not is_sure),
-            }
-            for label, (x1, y1, x2, y2), is_sure in objects
-        ]
-
-    for path, found in teacher_labels.items():
-        add(path, ["vessel", "person"], _usable(found, Image.open(path).size, _source(path)))
-    for path, boxes in swimmers.items():
-        add(path, ["person"], [("person", box, True) for box in boxes.tolist()])
+    for number, path in enumerate(teacher_labels, max(i["id"] for i in coco["images"]) + 1):
+        source = path.name.split("_")[0]
+        coco["images"].append(
+            {"id": number, "file_name": str(path), "source": source, "labelled": ["vessel", "person"]}
+        )
+        for label, box, is_sure in _usable(teacher_labels[path], Image.open(path).size, source):
+            bbox = [*box[:2], box[2] - box[0], box[3] - box[1]]
+            coco["annotations"].append(
+                {
+                    "image_id": number,
+                    "category_id": category_ids[label],
+                    "bbox": bbox,
+                    "iscrowd": int(not is_sure),
+                }
+            )
     coco["annotations"] += _crews(coco, category_ids)
     for image in coco["images"]:
         image["weight"], absent = SOURCES[image["source"]]
@@ -92,10 +78,6 @@ def write_corpus(
             if mask.exists():
                 image.setdefault("water", str(mask))
     out.write_text(json.dumps(coco))
-
-
-def _source(path: Path) -> str:
-    return path.name.split("_")[0]
 
 
 def _crews(coco: dict, category_ids: dict[str, int]) -> list[dict]:
@@ -113,7 +95,7 @@ def _usable(found: list[dict], size: tuple[int, int], source: str):
     sure_boxes = np.zeros((0, 4))
     for detection in sorted(found, key=lambda detection: -detection["score"]):
         box = np.array([detection["box"]])
-        is_own_boat = source in OWN_BOAT_IN_VIEW and box[0, 3] > 0.85 * size[1] and box[0, 1] > 0.15 * size[1]
+        is_own_boat = source in OWN_BOAT_IN_VIEW and box[0, 3] > 0.85 * size[1] and box[0, 1] > 0.25 * size[1]
         if detection["score"] < (0.8 if source in CANALS else POSSIBLE) or is_own_boat:
             continue
         repeats = detection["label"] == "vessel" and (box_ops.share_inside(box, sure_boxes) > 0.7).any()

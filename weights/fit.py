@@ -9,7 +9,6 @@ from box_teacher import label_pictures
 from corpus import DATA, write_corpus, write_video_frames
 from learning import learn
 from safetensors.torch import load_file, save_file
-from swimmers import write_swimmers
 from tutor import TutorRecipe
 from water_teacher import label_water
 
@@ -46,11 +45,7 @@ def label_with_teachers(data: Path, work: Path) -> None:
     label_water(with_masks[::6], pictures | {path: [] for path in frames}, work / "masks")
     without_boxes = with_masks + sorted(data.glob("unlabelled/*.webp")) + frames
     found = label_pictures(without_boxes, work / "teacher.jsonl")
-    of_swimmers = [
-        p for p in masthead.read_dataset(data / "boxes/train.json").pictures if p.source == "reservoir"
-    ]
-    swimmers = write_swimmers(of_swimmers, work / "masks", work / "swimmers")
-    write_corpus(data, found, swimmers, work / "masks", work / "corpus.json")
+    write_corpus(data, found, work / "masks", work / "corpus.json")
 
 
 def labelled_corpus(data: Path, work: Path) -> Path:

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-DETR, DINO, SAM = "facebook/detr-resnet-50", "facebook/dinov2-small", "facebook/sam2.1-hiera-tiny"
+DETR, DINO = "facebook/detr-resnet-50", "facebook/dinov2-small"
 DINO_PATCH = 14
 MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
