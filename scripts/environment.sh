@@ -16,5 +16,6 @@ use_environment() {
 
 use_development_environment() {
     use_environment .venv-dev --no-compile --editable "${root}[dev]"  # most of it is never imported
+    unset PYTHONDONTWRITEBYTECODE  # or each process of the tests would compile the rest again
     export PATH=$PATH:$root/.peers/bin:$root/.peers/node_modules/.bin  # see install-peers
 }
